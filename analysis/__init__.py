@@ -1,0 +1,1 @@
+"""Scripts that reproduce the papers, check accuracy and measure speed."""

@@ -1,0 +1,1 @@
+"""Speed beside other programs, on the same job in the same run."""

@@ -1,0 +1,50 @@
+"""What the analysis scripts share: outside data, outside tools and a timer."""
+
+import importlib.util
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+SHARED = Path(__file__).parents[2] / "shared"
+DATA = SHARED / "data"
+
+
+@dataclass(frozen=True)
+class Race:
+    job: str
+    seconds: float
+    peer: str
+    peer_seconds: float
+
+
+def _tool(name: str) -> ModuleType:
+    path = SHARED / "tools" / f"{name}.py"
+    if not path.exists():
+        sys.exit(f"This script needs ../shared/tools/{name}.py, which is not part of the project.")
+    spec = importlib.util.spec_from_file_location(name, path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def yardstick() -> ModuleType:
+    """Studies with a known truth, made without panelsim."""
+    return _tool("yardstick")
+
+
+def plain_mesa() -> ModuleType:
+    """The paper's distortions in ordinary, object-at-a-time Mesa."""
+    return _tool("plain_mesa")
+
+
+def cpu_seconds(job: Callable[[], object], repeats: int = 3) -> float:
+    """The least CPU time of `repeats` calls, which leaves out imports and compiling."""
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        job()
+        times.append(time.process_time() - start)
+    return min(times)

@@ -1,0 +1,26 @@
+"""Simulate consumer taste panels, plan studies and analyse real liking ratings."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from panelsim.errors import InputError as InputError
+
+__version__ = "0.1.0"
+
+# Each name loads on first use, so that a command pays only for the libraries that it needs.
+_EXPORTS = {
+    "InputError": "errors:InputError",
+}
+__all__ = list(_EXPORTS)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module 'panelsim' has no attribute {name!r}")
+    module, _, attribute = _EXPORTS[name].partition(":")
+    return getattr(import_module(f"panelsim.{module}"), attribute)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,39 @@
+"""The `panelsim` program. Commands import the library only when they run, so help is instant."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from panelsim import __version__
+from panelsim.errors import InputError
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"panelsim {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _panelsim(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Simulate consumer taste panels, plan studies and analyse real liking ratings."""
+
+
+# Commands, in the order that help lists them.
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="panelsim")
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Who tastes what, and in which order."""

@@ -1,0 +1,13 @@
+"""The largest inputs that panelsim accepts, all far above real use."""
+
+from panelsim.errors import InputError
+
+MAX_ASSESSORS = 5_000_000
+MAX_PRODUCTS = 1_000
+MAX_RATINGS = 60_000_000
+
+
+def check_limit(count: int, limit: int, what: str) -> None:
+    """Refuse `count` of `what`, a plural noun, before any memory is taken for them."""
+    if count > limit:
+        raise InputError(f"{count:,} {what} is more than the limit of {limit:,}. Use fewer {what}.")

@@ -1,0 +1,1 @@
+"""Sensory maps: how liking depends on a recipe."""

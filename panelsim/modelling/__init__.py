@@ -1,0 +1,1 @@
+"""A formula for each assessor's liking."""

@@ -1,0 +1,1 @@
+"""Simulated assessors and the sessions that they sit through."""

@@ -1,0 +1,1 @@
+"""Running studies many times and scoring them against the truth."""

@@ -1,0 +1,1 @@
+"""The ratings table, its layouts and product comparison."""

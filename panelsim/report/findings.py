@@ -1,0 +1,43 @@
+"""A result laid out for a reader, before it becomes a page and files."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from panelsim.results import Result
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading, a paragraph, then a figure or a table or both. All text is shown as typed."""
+
+    title: str
+    text: str = ""
+    figure: Figure | None = None
+    table: pd.DataFrame | None = None
+
+
+@dataclass(frozen=True)
+class Findings:
+    title: str
+    answer: Sequence[str]
+    sections: Sequence[Section]
+    method: Sequence[str]  # paragraphs
+    summary: Mapping[str, Any]
+    tables: Mapping[str, pd.DataFrame]  # each becomes NAME.csv and a sheet of the workbook
+    files: Mapping[str, Callable[[Path], object]] = field(default_factory=dict)  # other files' writers
+
+    @classmethod
+    def of(
+        cls,
+        result: Result,
+        title: str,
+        sections: Sequence[Section],
+        method: Sequence[str],
+        files: Mapping[str, Callable[[Path], object]] | None = None,
+    ) -> Self:
+        return cls(title, result.answer(), sections, method, result.summary(), result.tables(), files or {})

@@ -1,0 +1,1 @@
+"""Finding groups of assessors with different tastes."""

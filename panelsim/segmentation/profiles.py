@@ -1,0 +1,76 @@
+"""Each segment's liking on the user's scale, and how much it moves when the panel is resampled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from panelsim.progress import progress
+from panelsim.ratings.coded import CodedRatings
+from panelsim.segmentation.method import Method
+from panelsim.segmentation.serving import ServingEffects
+
+Array = NDArray[np.float64]
+
+LARGEST_RESAMPLE = 2000  # a larger panel's errors are scaled down from resamples of this size
+
+
+def adjusted_matrix(ratings: CodedRatings) -> Array:
+    """Assessors by products: ratings as at an average serving position, NaN where not rated."""
+    serving = ServingEffects(ratings).split(ratings.rating)[1]
+    with np.errstate(invalid="ignore"):
+        return ratings.cell_totals(ratings.rating - serving) / ratings.cell_totals()
+
+
+def segment_means(matrix: Array, membership: Array) -> Array:
+    """Segments by products: means weighted by membership, allowing for who happened to taste what."""
+    rated, rating = (~np.isnan(matrix)).astype(float), np.nan_to_num(matrix)
+    count, total = rated.sum(axis=1, keepdims=True), rating.sum(axis=1, keepdims=True)
+    # A trace of everyone gives a mean even for a product that no member tasted.
+    weights = membership + 1e-6
+    tasters, sums = weights.T @ rated + 1e-12, weights.T @ rating
+    means = sums / tasters
+    for _ in range(5):
+        level = (total - rated @ means.T) / (count + 4)  # generosity has about a quarter of noise's variance
+        level -= (weights * level).sum(axis=0) / weights.sum(axis=0)
+        means = (sums - (weights * level).T @ rated) / tasters
+    return means
+
+
+@dataclass(frozen=True)
+class Resampled:
+    mean_error: Array  # segments by products
+    share_error: Array
+    stability: Array  # for each segment, the mean Jaccard overlap with its match in a resample
+
+
+def resample(method: Method, matrix: Array, membership: Array, resamples: int, seed: int) -> Resampled:
+    """Bootstrap the assessors, fitting the same number of segments again each time."""
+    rng, (n, count) = np.random.default_rng([seed, 1]), membership.shape
+    size, means, shares, overlaps = min(n, LARGEST_RESAMPLE), [], [], []
+    with progress("Resampling the panel", resamples) as advance:
+        for _ in range(resamples):
+            rows = np.sort(rng.integers(n, size=size))
+            refitted = method.refit(rows, rng) if count > 1 else membership[rows]
+            match, overlap = _match(membership[rows].argmax(axis=1), refitted.argmax(axis=1), count)
+            means.append(segment_means(matrix[rows], refitted[:, match]))
+            shares.append(refitted[:, match].mean(axis=0))
+            overlaps.append(overlap)
+            advance()
+    shrink = (size / n) ** 0.5
+    return Resampled(
+        shrink * np.std(means, axis=0, ddof=1),
+        shrink * np.std(shares, axis=0, ddof=1),
+        np.mean(overlaps, axis=0),
+    )
+
+
+def _match(first: NDArray[np.intp], second: NDArray[np.intp], count: int) -> tuple[NDArray[np.intp], Array]:
+    """Pair each segment of `first` with one of `second`, the greatest Jaccard overlaps first."""
+    both = np.bincount(first * count + second, minlength=count**2).reshape(count, count)
+    jaccard = both / np.maximum(both.sum(axis=0) + both.sum(axis=1, keepdims=True) - both, 1)
+    match, free = np.empty(count, np.intp), jaccard.copy()
+    for _ in range(count):
+        row, column = np.unravel_index(free.argmax(), free.shape)
+        match[row], free[row], free[:, column] = column, -1, -1
+    return match, jaccard[np.arange(count), match]

@@ -1,0 +1,1 @@
+"""The default method: a mixture on the latent scale behind ordered rating categories."""

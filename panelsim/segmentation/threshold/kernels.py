@@ -1,0 +1,199 @@
+"""One EM step of the model in `model.py`. Every inner loop runs across assessors.
+
+Rows of `effects` are the level, then the taste factors, then the segments' means. Arrays have
+products or effects on their first axes and assessors on the last.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from panelsim.compiled import kernel
+
+Array = NDArray[np.float64]
+
+
+@kernel
+def _weigh(rows: Array, first: Array, second: Array, precision: Array, out: Array) -> None:
+    """Add each assessor's precision-weighted sum of first x second x rows, over products."""
+    for j in range(rows.shape[0]):
+        weight = first[j] * second[j] * precision[j]
+        for i in range(rows.shape[1]):
+            out[i] += weight * rows[j, i]
+
+
+@kernel
+def _total(rows: Array, values: Array, out: Array) -> None:
+    """Add each product's sum of rows x values, over assessors."""
+    for j in range(rows.shape[0]):
+        total = 0.0
+        for i in range(rows.shape[1]):
+            total += rows[j, i] * values[i]
+        out[j] += total
+
+
+@kernel
+def _add_product(out: Array, sign: float, first: Array, second: Array) -> None:
+    for i in range(out.shape[0]):
+        out[i] += sign * first[i] * second[i]
+
+
+@kernel
+def integrate_factors(
+    cells: Array, effects: Array, precision: Array, d: int, gram: Array, det: Array
+) -> None:
+    """Sweep the `d` Gaussian factors out of each assessor's cross-products.
+
+    `cells` stacks rated (0 or 1), score and score squared. `gram` and `det` come in as zeros and
+    ones. Index k of `gram` is the assessor's own scores. Afterwards gram[:d, :d] is minus the
+    factors' posterior covariance, gram[:d, c] regresses column c on them, and the rest holds
+    Mahalanobis products. Only the upper triangle is kept, and no products between two segments.
+    """
+    k, n = effects.shape[0], cells.shape[2]
+    ones, inverse, scaled = np.ones(effects.shape[1]), np.empty(n), np.empty((k + 1, n))
+    for a in range(k):
+        for b in range(a, k if a < d else a + 1):
+            _weigh(cells[0], effects[a], effects[b], precision, gram[a, b])
+        _weigh(cells[1], effects[a], ones, precision, gram[a, k])
+    _weigh(cells[2], ones, ones, precision, gram[k, k])
+    for pivot in range(d):
+        for i in range(n):
+            inverse[i] = 1 / (gram[pivot, pivot, i] + 1)  # the 1 is the factor's prior precision
+            det[i] *= inverse[i]
+        for a in range(k + 1):
+            column = gram[min(a, pivot), max(a, pivot)]
+            for i in range(n):
+                scaled[a, i] = column[i] * inverse[i]
+        for a in range(k + 1):
+            for b in range(a, k + 1):
+                if a != pivot and b != pivot and (a < d or b == a or b == k):
+                    _add_product(gram[a, b], -1.0, scaled[a], gram[min(b, pivot), max(b, pivot)])
+        for a in range(k + 1):
+            column = gram[min(a, pivot), max(a, pivot)]
+            for i in range(n):
+                column[i] = -inverse[i] if a == pivot else scaled[a, i]
+
+
+@kernel
+def classify(gram: Array, det: Array, people: Array, shares: Array, nu: float, moments: Array) -> Array:
+    """Integrate each assessor's scale use u by Laplace's method in log u, for every segment.
+
+    `people` stacks the count of rated products, the case weight, the log density if careless, and
+    the Gaussian normalising constant. Fills `moments` with the weighted probability of each
+    segment, times 1, u and u squared. Returns the log-likelihood, the weight of careless raters,
+    and the score and information for nu.
+    """
+    segments, n = moments.shape[1], moments.shape[2]
+    k = gram.shape[0] - 1
+    d = k - segments
+    exponent, slope, totals = np.empty((segments, n)), np.empty((segments, n)), np.zeros(4)
+    for g in range(segments):
+        for i in range(n):
+            a, b, m = gram[k, k, i] + nu, gram[d + g, k, i], people[0, i] + nu
+            u = (b + math.sqrt(b * b + 4 * a * m)) / (2 * a)
+            flatness = 1 / (a * u * u + m)
+            moments[0, g, i] = shares[g] * math.sqrt(2 * nu * flatness * det[i])
+            moments[1, g, i] = u * (1 - a * u * u * flatness * flatness)
+            moments[2, g, i] = (m + b * moments[1, g, i]) / a
+            exponent[g, i] = people[3, i] + b * u + (nu - a * u * u - gram[d + g, d + g, i]) / 2
+            slope[g, i] = u
+    for i in range(n):
+        top = people[2, i]
+        for g in range(segments):
+            u = slope[g, i]
+            log_u, m = math.log(u), people[0, i] + nu
+            exponent[g, i] += m * log_u
+            top = max(top, exponent[g, i])
+            flatness = 1 / ((gram[k, k, i] + nu) * u * u + m)
+            bend = 1 + u * u + 2 * (1 - m * flatness) * (1 - u * u)
+            slope[g, i] = log_u + (1 - u * u + 1 / nu - bend * flatness) / 2
+        careless = shares[segments] * math.exp(people[2, i] - top)
+        density, score = careless, 0.0
+        for g in range(segments):
+            moments[0, g, i] *= math.exp(exponent[g, i] - top)
+            density += moments[0, g, i]
+            score += moments[0, g, i] * slope[g, i]
+        weight = people[1, i] / density
+        for g in range(segments):
+            moments[0, g, i] *= weight
+            moments[1, g, i] *= moments[0, g, i]
+            moments[2, g, i] *= moments[0, g, i]
+        totals[0] += people[1, i] * (top + math.log(density))
+        totals[1] += weight * careless
+        totals[2] += weight * score
+        totals[3] += weight * score * score / density
+    return totals
+
+
+@kernel
+def accumulate(cells: Array, gram: Array, moments: Array, sums: Array) -> None:
+    """Add each product's expected cross-products of (factors, segment indicators, u x score)."""
+    segments, n = moments.shape[1], moments.shape[2]
+    k = gram.shape[0] - 1
+    d = k - segments
+    ones, attentive, u_squared = np.ones(n), np.zeros(n), np.zeros(n)
+    for g in range(segments):
+        _add_product(attentive, 1.0, moments[0, g], ones)
+        _add_product(u_squared, 1.0, moments[2, g], ones)
+        _total(cells[0], moments[0, g], sums[d + g, d + g])
+        _total(cells[1], moments[1, g], sums[d + g, k])
+    _total(cells[2], u_squared, sums[k, k])
+    for a in range(d):
+        row = np.zeros((k + 1, n))  # factor a times each column
+        _add_product(row[k], 1.0, u_squared, gram[a, k])
+        for g in range(segments):
+            _add_product(row[d + g], 1.0, moments[1, g], gram[a, k])
+            _add_product(row[d + g], -1.0, moments[0, g], gram[a, d + g])
+            _add_product(row[k], -1.0, moments[1, g], gram[a, d + g])
+        for b in range(a, d):
+            _add_product(row[b], -1.0, attentive, gram[a, b])
+            _add_product(row[b], 1.0, row[k], gram[b, k])
+            for g in range(segments):
+                _add_product(row[b], -1.0, row[d + g], gram[b, d + g])
+        for b in range(a, k + 1):
+            _total(cells[1 if b == k else 0], row[b], sums[a, b])
+
+
+@kernel
+def maximise(sums: Array, precision: Array, d: int, ridge: float, effects: Array, residual: Array) -> None:
+    """Improve `effects` one row at a time, and leave each product's residual sum of squares.
+
+    The level loads equally on all products, and all segments share one mean over products, so
+    that generosity can never make a segment.
+    """
+    k, p = effects.shape
+    pull, firmness, panel = np.empty((k, p)), np.empty((k, p)), np.zeros(p)
+    for g in range(d, k):
+        for j in range(p):
+            panel[j] += effects[g, j] / (k - d)
+    for _ in range(2):
+        weighted_means = weights = 0.0
+        for a in range(k):
+            prior = 0.0 if a == 0 or (a == d and k == d + 1) else ridge if a < d else ridge / (k - d)
+            all_pull = all_firmness = free_sum = slack = 0.0
+            for j in range(p):
+                target = sums[a, k, j]
+                for b in range(k):
+                    if b != a:
+                        target -= sums[min(a, b), max(a, b), j] * effects[b, j]
+                pull[a, j] = target * precision[j] + (prior * panel[j] if a >= d else 0.0)
+                firmness[a, j] = sums[a, a, j] * precision[j] + prior + 1e-6
+                effects[a, j] = pull[a, j] / firmness[a, j]
+                all_pull, all_firmness = all_pull + pull[a, j], all_firmness + firmness[a, j]
+                free_sum, slack = free_sum + effects[a, j], slack + 1 / firmness[a, j]
+            if a == 0:
+                for j in range(p):
+                    effects[0, j] = all_pull / all_firmness
+            elif a >= d:
+                weighted_means, weights = weighted_means + free_sum / slack, weights + 1 / slack
+                pull[a, 0], pull[a, 1] = free_sum, slack
+        for g in range(d, k):
+            for j in range(p):
+                effects[g, j] += (weighted_means / weights - pull[g, 0]) / (pull[g, 1] * firmness[g, j])
+    for j in range(p):
+        residual[j] = sums[k, k, j]
+        for a in range(k):
+            residual[j] += effects[a, j] * (effects[a, j] * sums[a, a, j] - 2 * sums[a, k, j])
+            for b in range(a + 1, k):
+                residual[j] += 2 * effects[a, j] * effects[b, j] * sums[a, b, j]

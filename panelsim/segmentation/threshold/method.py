@@ -1,0 +1,88 @@
+"""The default method, from ratings to memberships and predictions."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from panelsim.errors import InputError
+from panelsim.ratings.coded import CodedRatings
+from panelsim.segmentation.method import MOST_SEGMENTS, Method
+from panelsim.segmentation.threshold.model import Model, Scores, fit, fit_best, posterior
+from panelsim.segmentation.threshold.rule import FEWEST_MEMBERS, weigh
+from panelsim.segmentation.threshold.scores import OrderedProbit
+from panelsim.segmentation.threshold.search import Search
+from panelsim.segmentation.threshold.starts import TasteCloud
+
+Array = NDArray[np.float64]
+
+FLAT_RUN = 5  # this many equal ratings, and no others, say nothing about taste
+
+
+class ThresholdMethod(Method):
+    description = (
+        "Ratings were read as ordered categories of an underlying liking. A mixture model, fitted by EM to "
+        "the ratings that exist, separates taste from each assessor's generosity, use of the scale and the "
+        "serving position, and allows for careless raters. Segments are reported only if they explain the "
+        "ratings clearly better than smoothly varying personal taste does, stand apart, and are not tiny."
+    )
+    criterion = "Evidence over one segment"
+    guards_against_false_segments = True
+
+    def __init__(self, ratings: CodedRatings, segments: int | None, seed: int) -> None:
+        rng, probit = np.random.default_rng(seed), OrderedProbit(ratings)
+        self._matrix = ratings.matrix()
+        unvaried = np.nanmax(self._matrix, axis=1) == np.nanmin(self._matrix, axis=1)
+        self._flat = unvaried & ((~np.isnan(self._matrix)).sum(axis=1) >= FLAT_RUN)
+        if (~unvaried).sum() < FEWEST_MEMBERS:
+            raise InputError(
+                "Almost everyone gave one score to every product, so no tastes can be told apart."
+            )
+
+        self._expected = Scores(probit.scores(), probit.scale)
+        spread_out = probit.scores(rng.random(self._matrix.shape))
+        self._scores = Scores(spread_out, probit.scale, (~self._flat).astype(float))
+        self._search = Search(self._scores, rng)
+        most = min(MOST_SEGMENTS, max(2, int(self._scores.size) // (2 * FEWEST_MEMBERS)))
+        models = self._search.run(segments or 1, most)
+        self.preferred, self.evidence = weigh(models, self._scores.size)
+        self.model = self._settled(models[(segments or self.preferred) - 1])
+        self.membership = self._membership(self.model, np.arange(ratings.n_assessors))
+
+    def _settled(self, model: Model) -> Model:
+        """A few steps on expected scores shed the draws' noise, yet are too few to chase a pile of ties."""
+        return fit(Scores(self._expected.matrix, self._scores.scale, self._scores.weights), model, cycles=1)
+
+    def _membership(self, model: Model, rows: NDArray[np.intp]) -> Array:
+        """Flat and careless raters reveal no taste, so they belong in proportion to the segments' sizes."""
+        attentive = posterior(Scores(self._expected.matrix[rows], self._scores.scale), model).membership
+        attentive = (attentive * ~self._flat[rows]).T
+        return attentive + np.maximum(1 - attentive.sum(axis=1, keepdims=True), 0) * model.shares
+
+    @cached_property
+    def _cloud(self) -> TasteCloud:
+        sample = np.arange(0, len(self._matrix), len(self._matrix) // 3000 + 1)
+        return TasteCloud(self._scores.subset(sample), self._search.widest_single)
+
+    def refit(self, rows: NDArray[np.intp], rng: np.random.Generator) -> Array:
+        # A fresh start too, or the resample could only agree with the first fit.
+        fresh = self._cloud.cut(self.model.n_segments, self.model.n_factors, rng)
+        return self._membership(fit_best(self._scores.subset(rows), [self.model, fresh]), rows)
+
+    def predict(self) -> Array:
+        expected = self._predict(self.model)
+        expected[self._flat] = np.nanmax(self._matrix[self._flat], axis=1, keepdims=True)
+        return expected
+
+    def _predict(self, model: Model) -> Array:
+        known, loadings, scale = posterior(self._expected, model), model.loadings, self._scores.scale
+        doubt = np.einsum("aj,bj,abn->nj", loadings, loadings, known.factor_covariance, optimize=True)
+        spread = np.sqrt(model.unpack()[1] + doubt)
+        careless = scale.expected_rating(np.array(scale.careless_mean), np.sqrt(scale.careless_variance))
+        expected = np.zeros_like(spread) + (1 - known.membership.sum(axis=0))[:, None] * careless
+        for mean, member, u, factors in zip(
+            model.means, known.membership, known.scale_use, known.factors, strict=True
+        ):
+            latent = (mean + factors.T @ loadings) / u[:, None]
+            expected += member[:, None] * scale.expected_rating(latent, spread / u[:, None])
+        return expected

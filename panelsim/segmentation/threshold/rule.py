@@ -1,0 +1,62 @@
+"""The rule that decides how many segments the fitted models support.
+
+Its constants were set by simulation; `analysis/false_segments.py` measures the false alarms.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from panelsim.segmentation.threshold.model import Model
+
+# A segment and a taste factor each add about one parameter a product, and cost the same. So
+# segments win only by fitting better than smooth differences in taste of the same dimension.
+COST_PER_PRODUCT = 1.1
+COST_OF_ANOTHER_SEGMENT = 5.0
+LEAST_DISTANCE = 2.3  # two equal normal groups have two peaks from a Mahalanobis distance of 2
+LEAST_SHARE = 0.04
+FEWEST_MEMBERS = 6
+
+
+def merit(model: Model) -> float:
+    return model.fitness - COST_PER_PRODUCT * model.means.shape[1] * (model.n_segments + model.n_factors)
+
+
+def hurdle(assessors: float, n_factors: int) -> float:
+    """The gain in merit over one segment that chance and small misfits rarely reach.
+
+    A split beside taste factors can choose its direction among them, so chance does more there.
+    """
+    return 3.5 + 4.0 * (n_factors > 0) + 0.002 * assessors
+
+
+def closest_distance(model: Model) -> float:
+    """The Mahalanobis distance between the two most alike segments."""
+    precision = np.linalg.inv(model.loadings.T @ model.loadings + np.diag(model.unpack()[1]))
+    first, second = np.triu_indices(model.n_segments, 1)
+    gaps = model.means[first] - model.means[second]
+    return float(np.sqrt(((gaps @ precision) * gaps).sum(axis=1).min()))
+
+
+def weigh(models: Sequence[Model], assessors: float) -> tuple[int, pd.DataFrame]:
+    """The count to report, and the evidence. `models` has the best fit of each count from 1."""
+    single, rows = models[0], []
+    for model in models[1:]:
+        gain, needed = merit(model) - merit(single), hurdle(assessors, model.n_factors)
+        distance, smallest = closest_distance(model), model.shares.min()
+        if gain < needed:
+            verdict = "could be chance"
+        elif distance < LEAST_DISTANCE:
+            verdict = "groups overlap"
+        elif smallest < max(LEAST_SHARE, FEWEST_MEMBERS / assessors):
+            verdict = "a group is too small"
+        else:
+            verdict = "passes"
+        rows.append((model.n_segments, gain, needed, model.n_factors, distance, smallest, verdict))
+    passing = [
+        (gain - COST_OF_ANOTHER_SEGMENT * count, count) for count, gain, *_, v in rows if v == "passes"
+    ]
+    rows.insert(0, (1, 0.0, np.nan, single.n_factors, np.nan, 1.0, "reference"))
+    columns = ["segments", "score", "needed", "factors", "distance", "smallest_share", "verdict"]
+    return max(passing, default=(0, 1))[1], pd.DataFrame(rows, columns=columns).round(3)

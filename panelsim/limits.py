@@ -7,6 +7,7 @@ MAX_PRODUCTS = 1_000
 MAX_SEGMENTS = 20
 MAX_WARD_ASSESSORS = 15_000  # its memory grows with their square
 MAX_RATINGS = 60_000_000
+MAX_FILE_BYTES = 2_000_000_000
 
 
 def check_limit(count: int, limit: int, what: str) -> None:

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from panelsim.errors import InputError as InputError
+    from panelsim.segmentation.mixture.estimator import IncompleteMixture as IncompleteMixture
 
 __version__ = "0.1.0"
 
 # Each name loads on first use, so that a command pays only for the libraries that it needs.
 _EXPORTS = {
+    "IncompleteMixture": "segmentation.mixture.estimator:IncompleteMixture",
     "InputError": "errors:InputError",
 }
 __all__ = list(_EXPORTS)

@@ -1,0 +1,1 @@
+"""Gaussian mixtures for tables with gaps: the method of Browne et al."""

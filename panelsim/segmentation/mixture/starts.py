@@ -1,0 +1,61 @@
+"""Where EM begins: partitions of the rows, and the moments that a partition implies."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from panelsim.segmentation.mixture.parameters import Array, Moments, diagonal_matrices, moments_about
+from panelsim.segmentation.mixture.table import IncompleteTable
+
+Labels = NDArray[np.intp]
+
+LLOYD_ROUNDS = 10
+
+
+def partitions(table: IncompleteTable, components: int, rng: np.random.Generator) -> Iterator[Labels]:
+    """k-means on the observed cells, without end.
+
+    Every other start centres the rows, since generosity would otherwise decide each partition.
+    """
+    seen = table.observed.astype(float)
+    points = np.nan_to_num(table.values - np.nanmean(table.values, axis=0))
+    levels = points.sum(axis=1, keepdims=True) / np.maximum(seen.sum(axis=1, keepdims=True), 1)
+    while True:
+        yield _k_means(points, seen, components, rng)
+        yield _k_means((points - levels) * seen, seen, components, rng)
+
+
+def _k_means(points: Array, seen: Array, components: int, rng: np.random.Generator) -> Labels:
+    seeds = [int(rng.integers(len(points)))]
+    for _ in range(components - 1):
+        distances = _distances(points, seen, points[seeds]).min(axis=1).clip(1e-12)
+        distances[seeds] = 0
+        seeds.append(rng.choice(len(points), p=distances / distances.sum()))
+    labels = _distances(points, seen, points[seeds]).argmin(axis=1)
+    labels[seeds] = np.arange(components)
+    for _ in range(LLOYD_ROUNDS):
+        members = np.eye(components)[labels].T
+        nearest = _distances(points, seen, members @ points / np.maximum(members @ seen, 1)).argmin(axis=1)
+        if (nearest == labels).all() or not np.bincount(nearest, minlength=components).all():
+            break
+        labels = nearest
+    return labels
+
+
+def _distances(points: Array, seen: Array, centres: Array) -> Array:
+    return (points**2).sum(axis=1, keepdims=True) - 2 * points @ centres.T + seen @ (centres**2).T
+
+
+def partition_moments(table: IncompleteTable, labels: Labels, components: int) -> Moments:
+    """A gap counts as its group's mean, with its column's variance."""
+    overall, variances = np.nanmean(table.values, axis=0), np.nanvar(table.values, axis=0)
+    means, squares = [], []
+    for group in range(components):
+        values = table.values[labels == group]
+        gaps = np.isnan(values).sum(axis=0)
+        means.append(overall + np.nansum(values - overall, axis=0) / np.maximum(len(values) - gaps, 1))
+        residuals = np.nan_to_num(values - means[-1])
+        squares.append(residuals.T @ residuals + diagonal_matrices(gaps * variances))
+    counts = np.bincount(labels, minlength=components).astype(float)
+    return moments_about(np.array(means), counts, np.zeros_like(means), np.array(squares))

@@ -1,0 +1,103 @@
+"""Everyone who might be recruited: segments, their shares and their tastes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.distance import pdist
+
+from panelsim.errors import InputError
+from panelsim.maps.sensory_map import EXTREME, SensoryMap
+from panelsim.maps.tastes import MapTaste, Taste
+
+Array = NDArray[np.float64]
+
+
+def separation(means: Array) -> float:
+    """The RMS difference between two segments' centred profiles, averaged over pairs of segments."""
+    if len(means) < 2:
+        return 0.0
+    return float(pdist(means - means.mean(axis=1, keepdims=True)).mean() / np.sqrt(means.shape[1]))
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    shares: Array
+    tastes: Sequence[Taste]
+    shifts: Array | None = None  # segments by products, added before clipping to meet stated means
+
+    @property
+    def n_traits(self) -> int:
+        return max(taste.n_traits for taste in self.tastes)
+
+    @property
+    def has_maps(self) -> bool:
+        """Whether liking follows from the recipe alone, so that untested recipes have a truth too."""
+        return self.shifts is None and all(isinstance(taste, MapTaste) for taste in self.tastes)
+
+    def liking(self, segment: NDArray[np.intp], traits: Array) -> Array:
+        """People by products, from −4 to 4."""
+        members = [np.flatnonzero(segment == index) for index in range(len(self.tastes))]
+        parts = [
+            taste.liking(traits.take(rows, axis=0)[:, : taste.n_traits])
+            for taste, rows in zip(self.tastes, members, strict=True)
+            if len(rows)
+        ]
+        place = np.empty_like(segment)
+        place[np.concatenate(members)] = np.arange(len(segment))
+        liking = np.vstack(parts).take(place, axis=0)
+        if self.shifts is not None:
+            liking += self.shifts[segment]
+        return liking.clip(-EXTREME, EXTREME, out=liking)
+
+    @cached_property
+    def means(self) -> Array:
+        """Segments by products: mean liking, after clipping."""
+        shifts = np.zeros(len(self.tastes)) if self.shifts is None else self.shifts
+        return np.array([_mean(t.sample(), shift) for t, shift in zip(self.tastes, shifts, strict=True)])
+
+    def with_segment_means(self, means: Array) -> Self:
+        """Shifted so that clipping leaves each segment with exactly these means."""
+        shifts = [_shift([t.sample()], np.ones(1), row) for t, row in zip(self.tastes, means, strict=True)]
+        return replace(self, shifts=np.array(shifts))
+
+    def with_panel_means(self, means: Array) -> Self:
+        """Every segment shifted alike, so that the whole population has exactly these means."""
+        shifts = np.zeros_like(self.means) if self.shifts is None else self.shifts
+        samples = [taste.sample() + shift for taste, shift in zip(self.tastes, shifts, strict=True)]
+        return replace(self, shifts=shifts + _shift(samples, self.shares, means))
+
+    def at(self, levels: Array) -> Self:
+        """The same people's liking of other recipes."""
+        return replace(self, tastes=[taste.at(levels) for taste in self._map_tastes()])
+
+    def own_map(self, segment: int, traits: Array) -> SensoryMap:
+        taste = self._map_tastes()[segment]
+        return taste.own_map(traits[: taste.n_traits])
+
+    def _map_tastes(self) -> list[MapTaste]:
+        if not self.has_maps:
+            raise InputError(
+                "This scenario states the liking of its own products, so other recipes have no true liking. "
+                "Describe the segments by maps, without `liking` tables or panel.means."
+            )
+        return [taste for taste in self.tastes if isinstance(taste, MapTaste)]
+
+
+def _mean(sample: Array, shift: Array) -> Array:
+    return (sample + shift).clip(-EXTREME, EXTREME).mean(axis=0)
+
+
+def _shift(samples: Sequence[Array], shares: Array, target: Array) -> Array:
+    """For each product, what to add so that the mean after clipping is `target`."""
+    from scipy.optimize.elementwise import find_root
+
+    def excess(shift: Array, product: NDArray[np.intp]) -> Array:
+        return shares @ [_mean(sample[:, product], shift) for sample in samples] - target[product]
+
+    target = target.clip(-EXTREME + 1e-9, EXTREME - 1e-9)
+    far = EXTREME + max(np.abs(sample).max() for sample in samples)
+    return find_root(excess, (-far, far), args=(np.arange(len(target)),), tolerances={"xatol": 1e-11}).x

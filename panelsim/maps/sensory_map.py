@@ -1,0 +1,129 @@
+"""A sensory map: one person's true liking, from −4 to 4, of every recipe."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from panelsim.errors import InputError
+from panelsim.maps.combining import Combine, additive
+from panelsim.maps.merging import Pairs, merge
+from panelsim.maps.responses import Response
+
+Array = NDArray[np.float64]
+
+EXTREME = 4.0
+USUAL_MERGING = 0.5
+
+
+def sigmoid(x: ArrayLike, beta: float) -> Array:
+    """Equation 1.2 between −4 and 4."""
+    return EXTREME * np.tanh(np.multiply(beta, x))
+
+
+@dataclass(frozen=True, eq=False)
+class SensoryMap:
+    """Responses are combined and scaled by `lambda_`, merged, then scaled by `gamma`.
+
+    A sigmoid of steepness `beta`, or else clipping, keeps the result within −4 to 4. `merging` is the
+    merging range, one for all ingredients or one each. Left as True it is 0.5, except for a plain
+    sum, which needs none. `pairs` maps two ingredients' indices to a function of their levels.
+    """
+
+    responses: Sequence[Response]
+    combine: Combine = additive
+    _: KW_ONLY
+    merging: bool | float | Sequence[float] = True
+    pairs: Pairs = field(default_factory=dict)
+    lambda_: float = 1.0
+    gamma: float = 1.0
+    beta: float | None = None
+
+    def __call__(self, levels: ArrayLike) -> Array:
+        """The liking of one recipe, or of a row each. Levels run from 0 (absent) to 1 (far too much)."""
+        liking = self.at(levels).liking()[0].clip(-EXTREME, EXTREME)
+        return liking if np.ndim(levels) > 1 else liking[0]
+
+    def merged(self, levels: ArrayLike) -> Array:
+        """The map before gamma and the sigmoid, where both of the paper's invariants hold."""
+        merged = self.at(levels).merged()[0]
+        return merged if np.ndim(levels) > 1 else merged[0]
+
+    def at(self, levels: ArrayLike) -> "MapAtRecipes":
+        table = np.atleast_2d(np.asarray(levels, float))
+        if table.shape[1:] != (len(self.responses),):
+            raise InputError(
+                f"This map has {len(self.responses)} ingredients, but the recipes have {table.shape[-1]}. "
+                "Give one row a recipe and one column an ingredient."
+            )
+        return MapAtRecipes(self, table)
+
+    def tuned(self) -> "SensoryMap":
+        """This map with its whole range twice that of single ingredients, and just reaching −4 or 4."""
+        from panelsim.maps.tuning import tune
+
+        return tune(self)
+
+    @property
+    def reach(self) -> float | Sequence[float] | None:
+        """The merging range, or None without merging."""
+        if self.merging is True:
+            plain_sum = self.combine is additive and self.lambda_ == 1 and not self.pairs
+            return None if plain_sum else USUAL_MERGING
+        return None if self.merging is False else self.merging
+
+    @property
+    def slopes(self) -> Array:
+        """The slope of every piece of every response. People of one segment differ in these."""
+        return np.concatenate([response.slopes for response in self.responses])
+
+    @property
+    def pieces(self) -> list[slice]:
+        """Where each response lies in `slopes`."""
+        ends = np.cumsum([len(response.slopes) for response in self.responses]).tolist()
+        return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+
+    def with_slopes(self, slopes: Array) -> Self:
+        responses = [
+            Response.from_slopes(response.edges, slopes[piece], response.smooth)
+            for response, piece in zip(self.responses, self.pieces, strict=True)
+        ]
+        return replace(self, responses=responses)
+
+
+class MapAtRecipes:
+    """A map made ready for fixed recipes, so that many people's slopes can be tried on them at once."""
+
+    def __init__(self, sensory_map: SensoryMap, levels: Array) -> None:
+        self.map, self._slopes, self._pieces = sensory_map, sensory_map.slopes, sensory_map.pieces
+        self.basis = np.vstack(
+            [each.basis(k) for each, k in zip(sensory_map.responses, levels.T, strict=True)]
+        )
+        self._merge = merge(levels, sensory_map.reach, sensory_map.pairs)
+        self._combined = sensory_map.lambda_ * self._merge.combined
+        weights = self._merge.singles + (self._combined if sensory_map.combine is additive else 0)
+        self._linear = self.basis * np.repeat(weights, [len(r.slopes) for r in sensory_map.responses], axis=0)
+
+    def merged(self, slopes: Array | None = None) -> Array:
+        """People by recipes, from people by slopes. By default the one person is the map itself."""
+        slopes = self._slopes[None] if slopes is None else slopes
+        merged = slopes @ self._linear
+        merged += self._merge.known
+        if self.map.combine is not additive:
+            singles = np.empty((len(self._pieces), *merged.shape))
+            for single, piece in zip(singles, self._pieces, strict=True):
+                np.matmul(slopes[:, piece], self.basis[piece], out=single)
+            merged += self._combined * self.map.combine(singles)
+            if not np.isfinite(merged).all():
+                raise InputError(
+                    "The map's combining function gave a value that is not a finite number. "
+                    "Make it work for negative responses and for 0 too."
+                )
+        return merged
+
+    def liking(self, slopes: Array | None = None) -> Array:
+        """As `merged`, after gamma and any sigmoid but before clipping."""
+        scaled = self.map.gamma * self.merged(slopes)
+        return scaled if self.map.beta is None else sigmoid(scaled, self.map.beta)

@@ -82,10 +82,10 @@ def write_workbook(tables: Mapping[str, pd.DataFrame], path: Path) -> None:
                 widest = max(len(value) for value in values[:200] if isinstance(value, str))
                 sheet.set_column(index, index, min(max(widest + 2, 10), 60))
                 for row, value in enumerate(values):
-                    _write_cell(sheet, row, index, value)
+                    write_cell(sheet, row, index, value)
 
 
-def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
+def write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
     if isinstance(value, bool | np.bool_):
         sheet.write_boolean(row, column, bool(value))
     elif isinstance(value, int | float | np.number) and math.isfinite(value):

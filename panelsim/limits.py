@@ -8,6 +8,9 @@ MAX_SEGMENTS = 20
 MAX_WARD_ASSESSORS = 15_000  # its memory grows with their square
 MAX_RATINGS = 60_000_000
 MAX_FILE_BYTES = 2_000_000_000
+MAX_WORKBOOK_CELLS = 50_000_000
+MAX_CELLS = 400_000_000
+MAX_COLUMNS = 200_000
 
 
 def check_limit(count: int, limit: int, what: str) -> None:

@@ -31,7 +31,7 @@ class ColumnStep:
     def __call__(self, parameters: Parameters) -> tuple[float, Moments]:
         if not self.filled.size:
             self._begin(parameters)
-        precisions = np.linalg.inv(parameters.covariances.matrices)
+        precisions = np.asarray(np.linalg.inv(parameters.covariances.matrices), float)
         for column in range(self.table.values.shape[1]):
             self._update(column, parameters.means, precisions)
         residuals = self.filled - parameters.means[:, None]

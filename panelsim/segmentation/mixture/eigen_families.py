@@ -40,7 +40,7 @@ class EigenFamily:
 
     def _spectra(self, variances: Array, shares: Array) -> Array:
         """The best eigenvalues that the family allows, given each component's variances along its axes."""
-        volume, shape = self.name[:2]
+        volume, shape = self.name[0], self.name[1]
         if shape == "I":
             variances = np.broadcast_to(variances.mean(axis=1, keepdims=True), variances.shape)
         if shape in {"I", volume}:

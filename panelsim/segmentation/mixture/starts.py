@@ -1,6 +1,7 @@
 """Where EM begins: partitions of the rows, and the moments that a partition implies."""
 
 from collections.abc import Iterator
+from itertools import cycle
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from panelsim.segmentation.mixture.table import IncompleteTable
 
 Labels = NDArray[np.intp]
 
-LLOYD_ROUNDS = 10
+LLOYD_ROUNDS = (10, 0, 0)  # settled partitions are better, but too alike to find every optimum
 
 
 def partitions(table: IncompleteTable, components: int, rng: np.random.Generator) -> Iterator[Labels]:
@@ -21,12 +22,12 @@ def partitions(table: IncompleteTable, components: int, rng: np.random.Generator
     seen = table.observed.astype(float)
     points = np.nan_to_num(table.values - np.nanmean(table.values, axis=0))
     levels = points.sum(axis=1, keepdims=True) / np.maximum(seen.sum(axis=1, keepdims=True), 1)
-    while True:
-        yield _k_means(points, seen, components, rng)
-        yield _k_means((points - levels) * seen, seen, components, rng)
+    for rounds in cycle(LLOYD_ROUNDS):
+        yield _k_means(points, seen, components, rounds, rng)
+        yield _k_means((points - levels) * seen, seen, components, rounds, rng)
 
 
-def _k_means(points: Array, seen: Array, components: int, rng: np.random.Generator) -> Labels:
+def _k_means(points: Array, seen: Array, components: int, rounds: int, rng: np.random.Generator) -> Labels:
     seeds = [int(rng.integers(len(points)))]
     for _ in range(components - 1):
         distances = _distances(points, seen, points[seeds]).min(axis=1).clip(1e-12)
@@ -34,7 +35,7 @@ def _k_means(points: Array, seen: Array, components: int, rng: np.random.Generat
         seeds.append(rng.choice(len(points), p=distances / distances.sum()))
     labels = _distances(points, seen, points[seeds]).argmin(axis=1)
     labels[seeds] = np.arange(components)
-    for _ in range(LLOYD_ROUNDS):
+    for _ in range(rounds):
         members = np.eye(components)[labels].T
         nearest = _distances(points, seen, members @ points / np.maximum(members @ seen, 1)).argmin(axis=1)
         if (nearest == labels).all() or not np.bincount(nearest, minlength=components).all():

@@ -2,23 +2,37 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-NOTHING = -1
+from panelsim.designs.balance import Balance, measure_balance
+from panelsim.designs.codes import blinding_codes
+from panelsim.designs.counting import NOTHING
+from panelsim.designs.sheets import portions, serving_sheets
+from panelsim.designs.verdict import Verdict
+from panelsim.results import Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Design:
+class Design(Result):
     products: tuple[str, ...]
     order: NDArray[np.int32]  # assessors × servings, as indices into `products`, or NOTHING
     session: NDArray[np.int64]  # one entry a serving, from 1
     position: NDArray[np.int64]  # one entry a serving, from 1; a warm-up has 0
-    kind: str
+    repeat: NDArray[np.int64]  # earlier servings of the same sample; broadcasts against `order`
+    kind: str  # "file" for a user's own
     seed: int = 0
-    labels: pd.Index | None = None
+    reference: str | None = None
+    distance: NDArray[np.float64] | None = None  # between products, if their profile is known
+    labels: pd.Index | None = None  # a file's own assessors
+    own_codes: pd.Categorical | None = None  # a file's own codes, one for each row of `table()`
+    read_as: str = ""  # how a file was understood
 
     @property
     def scored(self) -> NDArray[np.bool_]:
@@ -31,19 +45,55 @@ class Design:
             return self.labels
         return "A" + pd.Index(np.arange(1, len(self.order) + 1), dtype="int64[pyarrow]").astype("str")
 
+    @cached_property
+    def balance(self) -> Balance:
+        return measure_balance(self.products, self.order, self.position, self.reference)
+
     def table(self) -> pd.DataFrame:
-        """One row a serving, in serving order."""
-        assessor, serving = np.nonzero(self.order != NOTHING)
-        product = self.order[assessor, serving]
-        codes = np.random.default_rng(self.seed).permutation(
-            np.arange(100, max(1000, 100 + len(self.products)))
-        )
-        return pd.DataFrame(
-            {
-                "assessor": pd.Categorical.from_codes(assessor, self.assessors),
-                "session": self.session[serving],
-                "position": self.position[serving],
-                "product": pd.Categorical.from_codes(product, self.products),
-                "code": codes[product],
-            }
-        )
+        """One row a serving, in serving order: assessor, session, position, product and code."""
+        served = self.order != NOTHING
+
+        def spread(values: NDArray[Any]) -> NDArray[Any]:
+            return np.broadcast_to(values, served.shape)[served]
+
+        product = self.order[served]
+        # A replicate or a warm-up has a code of its own, so that nobody recognises a sample.
+        sample = spread(2 * self.repeat + ~self.scored) * len(self.products) + product
+        assessor = spread(np.arange(len(served), dtype=np.int32)[:, None])
+        columns = {
+            "assessor": pd.Categorical.from_codes(assessor, self.assessors),
+            "session": spread(self.session),
+            "position": spread(self.position),
+            "product": pd.Categorical.from_codes(product, self.products),
+            "code": self._codes(sample) if self.own_codes is None else self.own_codes,
+        }
+        return pd.DataFrame(columns, copy=False)
+
+    def answer(self) -> list[str]:
+        return self._verdict.sentences()
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        table = self.table()
+        sheets = {"serving_sheets": serving_sheets(table), "portions": portions(table)}
+        return {"design": table, **sheets, **self.balance.tables()}
+
+    def summary(self) -> dict[str, Any]:
+        sizes = {"kind": self.kind, "n_assessors": len(self.order), "sessions": int(self.session.max())}
+        return sizes | self.balance.summary() | self._verdict.summary()
+
+    def plot(self) -> "Figure":
+        from panelsim.figures.designs import plot_balance
+
+        balance = self.balance
+        return plot_balance(balance.products, balance.met, balance.positions, balance.carry)
+
+    @cached_property
+    def _verdict(self) -> Verdict:
+        spreads = {}
+        if self.distance is not None:
+            spreads = self.balance.sensory_spreads(self.order[:, self.scored], self.distance)
+        return Verdict(self.balance, self.kind, spreads)
+
+    def _codes(self, sample: NDArray[np.int64]) -> NDArray[np.int64]:
+        used = np.bincount(sample) > 0
+        return blinding_codes(int(used.sum()), self.products, self.seed)[used.cumsum() - 1][sample]

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from panelsim.designs.counting import Order
 from panelsim.designs.design import Design
-from panelsim.designs.random_blocks import random_blocks
+from panelsim.designs.profile import sensory_distances
+from panelsim.designs.random_blocks import random_order
+from panelsim.designs.request import check_sizes, index_of, product_names
+from panelsim.designs.sittings import Sittings
 from panelsim.errors import InputError
-from panelsim.limits import MAX_ASSESSORS, MAX_PRODUCTS, MAX_RATINGS, check_limit
-
-KINDS = ("complete", "balanced", "sensory-informed", "random")
 
 
 def make_design(
@@ -26,34 +28,56 @@ def make_design(
     reference: str | None = None,
     seed: int = 0,
 ) -> Design:
-    """Choose each assessor's products and the order in which they are served."""
-    count = products if isinstance(products, int) else len(products)
-    check_limit(count, MAX_PRODUCTS, "products")
-    check_limit(assessors, MAX_ASSESSORS, "assessors")
-    check_limit(assessors * per_assessor * replicates, MAX_RATINGS, "servings")
-    names = tuple(f"P{i + 1}" for i in range(count)) if isinstance(products, int) else tuple(products)
-    if kind not in KINDS:
-        raise InputError(f"There is no design of kind {kind!r}. Choose one of: {', '.join(KINDS)}.")
-    if per_assessor > count:
-        raise InputError(f"An assessor cannot get {per_assessor} of {count} products. Serve fewer.")
-    for name in (warm_up, reference):
-        if name is not None and name not in names:
-            raise InputError(f"{name!r} is not one of the products. Use a product's name.")
+    """Choose each assessor's products and the order in which they are served.
+
+    `products` is a count, for P1, P2 and so on, or a list of names. Each assessor gets `per_assessor`
+    of them, `reference` included, `replicates` times over, split evenly over `sessions`. Each sitting
+    opens with the unscored product `warm_up`. `kind` is complete, balanced, sensory-informed or random;
+    sensory-informed needs `profile`, a table with a `product` column and one column an attribute.
+    """
+    names = product_names(products)
+    check_sizes(len(names), per_assessor, assessors, sessions, replicates, kind)
+    if seed < 0:
+        raise InputError(f"The seed is {seed}. It must be a whole number, 0 or more.")
+    opener = None if warm_up is None else index_of(warm_up, names, "warm-up")
+    everyone_gets = None if reference is None else index_of(reference, names, "reference")
+    distance = None if profile is None else sensory_distances(profile, names)
+    sittings = Sittings(int(per_assessor), int(sessions), int(replicates))
+    order = _scored_order(kind, len(names), sittings, int(assessors), everyone_gets, distance, seed)
+
+    position, repeat = sittings.position, np.arange(sittings.servings) // sittings.size
+    session = np.cumsum(position == 1)
+    if opener is not None:
+        starts = np.flatnonzero(position == 1)
+        order, position = np.insert(order, starts, opener, axis=1), np.insert(position, starts, 0)
+        session, repeat = (
+            np.insert(session, starts, session[starts]),
+            np.insert(repeat, starts, range(sessions)),
+        )
+    return Design(names, order, session, position, repeat, kind, seed, reference, distance)
+
+
+def _scored_order(
+    kind: str,
+    products: int,
+    sittings: Sittings,
+    assessors: int,
+    reference: int | None,
+    distance: NDArray[np.float64] | None,
+    seed: int,
+) -> Order:
     rng = np.random.default_rng(seed)
     if kind == "random":
-        order = random_blocks(count, per_assessor, assessors, rng)
-    else:
-        starts = random_blocks(count, per_assessor, -(-assessors // count), rng)
-        developed = (starts[:, None, :] + np.arange(count, dtype=np.int32)[:, None]) % count
-        order = developed.reshape(-1, per_assessor)[:assessors]
-    if reference is not None:
-        lacking = np.flatnonzero((order != names.index(reference)).all(axis=1))
-        order[lacking, lacking % per_assessor] = names.index(reference)
-    if replicates > 1:
-        order = np.hstack([np.roll(order, turn, axis=1) for turn in range(replicates)])
-    sittings = np.array_split(np.arange(order.shape[1]), sessions)
-    first = 1 if warm_up is None else 0
-    position = np.concatenate([np.arange(first, len(sitting) + 1) for sitting in sittings])
-    if warm_up is not None:
-        order = np.insert(order, [sitting[0] for sitting in sittings], names.index(warm_up), axis=1)
-    return Design(names, order, np.cumsum(position == first), position, kind, seed)
+        return random_order(products, sittings, assessors, reference, rng)
+    # The searches load numba, which random blocks do without.
+    from panelsim.designs.balanced import balanced_order
+    from panelsim.designs.sensory import sensory_order
+
+    # Randomising: the seed decides which product takes which part in the design. The reference goes last.
+    cast = rng.permutation(products).astype(np.int32)
+    cast = cast[np.argsort(cast == reference, kind="stable")]
+    if kind != "sensory-informed":
+        return cast[balanced_order(products, sittings, assessors, reference is not None)]
+    if distance is None:
+        raise InputError("A sensory-informed design needs a profile: the products' attributes or recipes.")
+    return cast[sensory_order(distance[np.ix_(cast, cast)], sittings, assessors, reference is not None)]

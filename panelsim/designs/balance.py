@@ -1,0 +1,138 @@
+"""The balance figures of any design. Warm-up samples are left out of all of them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from panelsim.designs.counting import (
+    NOTHING,
+    Counts,
+    Order,
+    carry_counts,
+    linked_sets,
+    off_diagonal,
+    pair_counts,
+    serving_counts,
+)
+from panelsim.designs.efficiency import a_efficiency
+from panelsim.designs.profile import nested_sizes
+
+
+@dataclass(frozen=True, eq=False)
+class Balance:
+    products: tuple[str, ...]
+    n_assessors: int
+    block_sizes: tuple[int, int]  # the fewest and the most distinct products that one assessor gets
+    met: Counts  # assessors who get both of two products; on the diagonal, who get each one
+    positions: Counts  # positions in a sitting × products
+    carry: Counts  # how often the column's product comes straight after the row's
+    a_efficiency: float
+    reference: str | None
+
+    @cached_property
+    def ranges(self) -> dict[str, tuple[int, int]]:
+        """The least and the greatest count of each kind. A reference is meant to differ, and is left out."""
+        kept = np.array([name != self.reference for name in self.products])
+        met, carry, positions = self.met[kept][:, kept], self.carry[kept][:, kept], self.positions[:, kept]
+        # Positions that only the longer sittings have cannot be compared with the rest: take the worst one.
+        if np.ptp(self.positions.sum(axis=1)):
+            positions = positions[np.ptp(positions, axis=1).argmax()]
+        counts = {
+            "replication": met.diagonal(),
+            "pairs": off_diagonal(met),
+            "positions": positions,
+            "carry_over": off_diagonal(carry),
+        }
+        return {name: (int(each.min()), int(each.max())) for name, each in counts.items()}
+
+    def is_level(self, *measures: str) -> bool:
+        return all(self.ranges[name][0] == self.ranges[name][1] for name in measures)
+
+    @property
+    def sets(self) -> list[list[str]]:
+        """The products, split into the sets that shared assessors link."""
+        label = linked_sets(self.met)
+        return [[self.products[i] for i in np.flatnonzero(label == each)] for each in np.unique(label)]
+
+    @property
+    def is_connected(self) -> bool:
+        return self.a_efficiency > 0
+
+    @property
+    def is_balanced_apart_from_reference(self) -> bool:
+        same_size = self.block_sizes[0] == self.block_sizes[1]
+        return self.is_connected and same_size and self.is_level("replication", "pairs")
+
+    @property
+    def is_balanced(self) -> bool:
+        """Equal blocks, in which all products and all pairs occur equally often."""
+        return self.is_balanced_apart_from_reference and self.reference is None
+
+    def sensory_spreads(self, scored: Order, distance: NDArray[np.float64]) -> dict[int, float]:
+        """The mean distance inside the first 3, the first 4 and all servings, over that of all pairs."""
+        size, count = self.block_sizes[1], len(distance)
+        apart = ~np.eye(count, dtype=bool)
+        counts = {first: pair_counts(scored[:, :first], count) for first in nested_sizes(size)[:-1]}
+        return {
+            first: float(np.average(distance[apart], weights=met[apart]) / distance[apart].mean())
+            for first, met in (counts | {size: self.met}).items()
+            if met[apart].any()
+        }
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "n_products": len(self.products),
+            "per_assessor": self.block_sizes[1],
+            "reference": self.reference,
+            "balanced": self.is_balanced,
+            "order_balanced": self.is_level("positions", "carry_over"),
+            "connected": self.is_connected,
+            "a_efficiency": self.a_efficiency,
+        } | {name: {"min": low, "max": high} for name, (low, high) in self.ranges.items()}
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        figures = [(name, low, high, high - low) for name, (low, high) in self.ranges.items()]
+        first, second = np.nonzero(~np.eye(len(self.products), dtype=bool))
+        product, position = np.indices(self.positions.T.shape).reshape(2, -1)
+        names = pd.Categorical.from_codes(np.arange(len(self.products)), self.products)
+        pairs = {"together": self.met[first, second], "other_next": self.carry[first, second]}
+        return {
+            "balance": pd.DataFrame(figures, columns=["measure", "min", "max", "range"]),
+            "pairs": pd.DataFrame({"product": names[first], "other": names[second], **pairs}),
+            "positions": pd.DataFrame(
+                {"product": names[product], "position": position + 1, "servings": self.positions.T.ravel()}
+            ),
+        }
+
+
+def measure_balance(
+    products: tuple[str, ...], order: Order, position: Counts, reference: str | None
+) -> Balance:
+    scored, count = order[:, position > 0], len(products)
+    at = position[position > 0]
+    follows = np.append(False, np.diff(at) == 1) & (np.diff(position, prepend=0)[position > 0] == 1)
+    servings = serving_counts(scored, count)
+    positions = np.array([servings[at == each].sum(axis=0) for each in range(1, at.max() + 1)])
+    ranked = np.sort(scored, axis=1)
+    sizes = (np.diff(ranked, axis=1, prepend=np.int32(NOTHING)) > 0).sum(axis=1)
+    met, shares = np.zeros((count, count), np.int64), np.zeros((count, count))
+    for size in np.flatnonzero(np.bincount(sizes)):
+        part = pair_counts(scored[sizes == size], count)
+        met, shares = met + part, shares + part / max(size, 1)
+    # A sample that is only ever a warm-up is not under test.
+    tested = (met.diagonal() > 0) | (serving_counts(order, count).sum(axis=0) == 0)
+    among = np.ix_(tested, tested)
+    return Balance(
+        products=tuple(name for name, kept in zip(products, tested, strict=True) if kept),
+        n_assessors=len(order),
+        block_sizes=(int(sizes.min()), int(sizes.max())),
+        met=met[among],
+        positions=positions[:, tested],
+        carry=carry_counts(scored, follows, count)[among],
+        a_efficiency=a_efficiency(shares[among]),
+        reference=reference if sizes.min() < tested.sum() else None,
+    )

@@ -1,0 +1,67 @@
+"""Complete and balanced designs, before any product has a name."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from panelsim.designs.blocks import MOST_SEARCHED, balanced_blocks
+from panelsim.designs.counting import Order
+from panelsim.designs.developed import cyclic_rounds
+from panelsim.designs.ordering import Ordering
+from panelsim.designs.searching import Stream, new_stream
+from panelsim.designs.sittings import Sittings
+from panelsim.designs.williams import williams_rows
+
+MOST_SERVINGS_KEPT = 200_000
+LEFT_TO_SEARCH = 1_000
+
+
+def balanced_order(products: int, sittings: Sittings, assessors: int, has_reference: bool) -> Order:
+    """The same sizes always give the same array, which is shared: do not write to it.
+
+    The last product is the reference, if there is one.
+    """
+    build = _remembered if assessors * sittings.servings <= MOST_SERVINGS_KEPT else _build
+    return build(products, sittings, assessors, has_reference and sittings.size < products)
+
+
+def _build(products: int, sittings: Sittings, assessors: int, has_reference: bool) -> Order:
+    stream = new_stream()
+    ordering = Ordering(products, sittings, has_reference, stream)
+    if sittings == Sittings(products):
+        order = williams_rows(products, assessors)
+        if products % 2 and assessors % (2 * products):  # only whole pairs of squares are balanced
+            ordering.mend(order, max(0, assessors // (2 * products) - 2) * 2 * products)
+        return order
+
+    earlier = np.empty((0, sittings.servings), np.int32)
+    if not has_reference and sittings.replicates == 1:
+        earlier = _whole_rounds(products, sittings, assessors, stream)
+    if len(earlier) == assessors:
+        return earlier
+    blocks = balanced_blocks(
+        products - has_reference, sittings.size - has_reference, assessors, earlier, stream
+    )
+    if has_reference:
+        blocks = np.insert(blocks, 0, products - 1, axis=1)
+    shuffled = np.random.default_rng(0).permuted(blocks, axis=1)
+    order = np.vstack([earlier, np.tile(shuffled, sittings.replicates)])
+    ordering.arrange(order, len(earlier))
+    ordering.mend(order, len(earlier))
+    return order
+
+
+_remembered = lru_cache(maxsize=64)(_build)
+
+
+def _whole_rounds(products: int, sittings: Sittings, assessors: int, stream: Stream) -> Order:
+    """As much of the design as cyclic rounds do best: all of it, the bulk of a large one, or none."""
+    nothing = np.empty((0, sittings.size), np.int32)
+    # Where some pairs never meet, cyclic blocks link the products less well than free ones do.
+    if assessors * sittings.size * (sittings.size - 1) < products * (products - 1):
+        return nothing
+    bulk = (assessors - LEFT_TO_SEARCH) // products if assessors > MOST_SEARCHED else 0
+    if assessors % products == 0:
+        order, fits = cyclic_rounds(products, sittings, assessors // products, stream)
+        return order if fits else order[: bulk * products]
+    return cyclic_rounds(products, sittings, bulk, stream)[0] if bulk else nothing

@@ -1,0 +1,78 @@
+"""Checking what a design is asked to be, before any work is done on it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from numbers import Integral
+
+from panelsim.errors import InputError
+from panelsim.limits import MAX_ASSESSORS, MAX_PRODUCTS, MAX_RATINGS, check_limit
+
+KINDS = ("complete", "balanced", "sensory-informed", "random")
+MAX_SERVINGS_EACH = 5_000
+
+
+def product_names(products: int | Sequence[str]) -> tuple[str, ...]:
+    if isinstance(products, str | float):
+        raise InputError(f"`products` is {products!r}. Give a whole number, or a list of names.")
+    count = int(products) if isinstance(products, int | Integral) else len(products)
+    check_limit(count, MAX_PRODUCTS, "products")
+    if count < 2:
+        raise InputError(f"A design needs at least 2 products, not {count}.")
+    if isinstance(products, int | Integral):
+        return tuple(f"P{number}" for number in range(1, count + 1))
+    names = tuple(str(name) for name in products)
+    name, times = Counter(names).most_common(1)[0]
+    if times > 1:
+        raise InputError(f"Product {name!r} is listed {times} times. List it once, and ask for replicates.")
+    if not all(name.strip() for name in names):
+        raise InputError("One of the products has an empty name. Name it, or remove it from the list.")
+    return names
+
+
+def check_sizes(products: int, size: int, assessors: int, sessions: int, replicates: int, kind: str) -> None:
+    counts = {"per_assessor": size, "assessors": assessors, "sessions": sessions, "replicates": replicates}
+    for name, value in counts.items():
+        if not isinstance(value, Integral) or value < 1:
+            raise InputError(f"`{name}` is {value!r}. It must be a whole number, 1 or more.")
+    if kind not in KINDS:
+        raise InputError(f"There is no kind of design called {kind!r}. Choose one of: {', '.join(KINDS)}.")
+    if size > products:
+        raise InputError(
+            f"An assessor cannot get {size} different products out of {products}. "
+            f"Serve at most {products} each, and ask for replicates to serve them again."
+        )
+    if kind == "complete" and size < products:
+        raise InputError(
+            f"A complete design serves all {products} products to everyone, not {size}. "
+            f"Serve {products} each, or choose the kind balanced."
+        )
+    servings = int(size) * int(replicates)
+    check_limit(assessors, MAX_ASSESSORS, "assessors")
+    check_limit(servings, MAX_SERVINGS_EACH, "servings for one assessor")
+    check_limit(int(assessors) * servings, MAX_RATINGS, "servings")
+    if sessions > servings:
+        raise InputError(
+            f"{servings} servings cannot fill {sessions} sessions. Use at most {servings} sessions."
+        )
+    _check_connectable(products, size, assessors)
+
+
+def _check_connectable(products: int, size: int, assessors: int) -> None:
+    if size == 1:
+        raise InputError(
+            "With 1 product each, no assessor links two products, so the design cannot connect them: a "
+            "difference between products could not be told from one between people. Serve at least 2 each."
+        )
+    if assessors * (size - 1) < products - 1:
+        raise InputError(
+            f"{assessors} assessors with {size} products each cannot connect {products} products. Products "
+            f"are compared through assessors who taste both; that takes {products - 1} links, and each assessor "
+            f"adds at most {size - 1}. Use at least {-(-(products - 1) // (size - 1))} assessors, or serve more each."
+        )
+
+
+def index_of(name: str, products: Sequence[str], role: str) -> int:
+    if name not in products:
+        listed = ", ".join(products[:6]) + (", ..." if len(products) > 6 else "")
+        raise InputError(f"The {role} {name!r} is not one of the products ({listed}). Use a product's name.")
+    return products.index(name)

@@ -1,0 +1,36 @@
+"""What the searches share: their random draws, and effort counted in steps and never in seconds."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+from panelsim.compiled import Function
+
+Stream = NDArray[np.int64]
+
+
+class Effort(NamedTuple):
+    """A unit of `work` is about one move priced. A search gives up sooner once the work since its
+    last improvement, times the faults that are left, passes `patience`."""
+
+    work: int
+    patience: int
+
+
+def new_stream() -> Stream:
+    """Searches always start alike. A user's seed relabels the products afterwards."""
+    return np.ones(1, np.int64)
+
+
+def inner(function: Function) -> Function:
+    """A part of a kernel. With no entry from Python and no memory of its own, it compiles much faster."""
+    return register_jitable(error_model="numpy", _nrt=False)(function)
+
+
+@inner
+def below(stream: Stream, limit: int) -> int:
+    """A draw from 0 to `limit` − 1, by Knuth's 64-bit linear congruence."""
+    stream[0] = stream[0] * 6364136223846793005 + 1442695040888963407
+    return (((stream[0] >> 33) & 0x7FFFFFFF) * limit) >> 31

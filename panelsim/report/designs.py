@@ -1,0 +1,69 @@
+"""The report on a design."""
+
+from functools import partial
+
+import pandas as pd
+
+from panelsim.designs.design import Design
+from panelsim.designs.printing import write_serving_sheets
+from panelsim.report.findings import Findings, Section
+
+TRAYS_SHOWN = 6
+
+_MEASURES = {
+    "replication": "Assessors who get a product",
+    "pairs": "Assessors who get a pair of products",
+    "positions": "Times a product is in a position",
+    "carry_over": "Times a product comes straight after another",
+}
+_METHODS = {
+    "complete": "Everyone gets every product. In a single sitting the orders come from Williams's Latin "
+    "squares, in which each product takes each position, and follows each other product, equally often.",
+    "balanced": "Blocks and their serving orders were searched for until the counts were as level as counting "
+    "allows, or a fixed amount of work was spent. Assessors are listed so that any first part of the list is "
+    "nearly balanced too: fill the places from the top. The seed decides which product takes which part.",
+    "sensory-informed": "Products that lie far apart in their standardised profiles are served together more "
+    "often, as far as an A-efficiency of 0.99 allows. This gives up pair balance on purpose. The first 3 and "
+    "the first 4 servings are designs of the same kind. Fill the places from the top of the list.",
+    "random": "Each assessor's products and their order were drawn at random. This is a baseline for "
+    "comparison: a balanced design costs no more to run.",
+}
+_EFFICIENCY = (
+    "A-efficiency is the mean variance of a difference between two products in a perfectly balanced design "
+    "of the same sizes, divided by that in this design. Warm-up samples count as portions but not in any "
+    "balance figure, and carry-over is counted only inside a sitting."
+)
+
+
+def findings(design: Design) -> Findings:
+    tables, summary = design.tables(), design.summary()
+    counts = tables["balance"].assign(measure=tables["balance"]["measure"].map(_MEASURES))
+    apart = " The reference is left out of this table." if summary["reference"] else ""
+    sections = [
+        Section("Balance", "A range of 0 is exact; where a count does not divide evenly, 1 is the least "
+                "possible." + apart, design.plot(), counts),
+        *_sensory_spread(summary.get("sensory_spread", {})),
+        Section("Portions to prepare", "These include warm-up samples, and no spares.", table=tables["portions"]),
+        Section(
+            "The first trays",
+            "Each cell has a cup's code and its product. Print serving_sheets.xlsx for all of them. Only its "
+            "first sheet, which has no product names, should leave the kitchen.",
+            table=_first_trays(tables["design"]),
+        ),
+    ]  # fmt: skip
+    method = [_METHODS.get(design.kind, design.read_as), _EFFICIENCY]
+    files = {"serving_sheets.xlsx": partial(write_serving_sheets, tables["design"])}
+    return Findings("Design", design.answer(), sections, method, summary, tables, files)
+
+
+def _sensory_spread(spreads: dict[int, float]) -> list[Section]:
+    table = pd.DataFrame({"first servings": list(spreads), "spread": list(spreads.values())})
+    text = "The mean distance between the profiles of an assessor's products. A balanced design has 1."
+    return [Section("Sensory spread", text, table=table)] if spreads else []
+
+
+def _first_trays(design: pd.DataFrame) -> pd.DataFrame:
+    first = design[design["assessor"].array.codes < TRAYS_SHOWN]
+    cups = first.assign(cup=first["code"].astype(str) + " " + first["product"].astype(str))
+    trays = cups.pivot(index=["assessor", "session"], columns="position", values="cup").iloc[:, :12]
+    return trays.rename(columns=lambda position: str(position or "warm-up")).reset_index()

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from panelsim.designs.make import make_design as design  # noqa: F401
     from panelsim.errors import InputError as InputError
     from panelsim.segmentation.mixture.estimator import IncompleteMixture as IncompleteMixture
 
@@ -13,6 +14,7 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "IncompleteMixture": "segmentation.mixture.estimator:IncompleteMixture",
     "InputError": "errors:InputError",
+    "design": "designs.make:make_design",
 }
 __all__ = list(_EXPORTS)
 

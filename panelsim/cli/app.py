@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from panelsim import __version__
+from panelsim.cli.design import design
 from panelsim.errors import InputError
 
 app = typer.Typer(
@@ -29,6 +30,7 @@ def _panelsim(
 
 
 # Commands, in the order that help lists them.
+app.command()(design)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from panelsim.designs.make import make_design as design  # noqa: F401
     from panelsim.errors import InputError as InputError
     from panelsim.segmentation.mixture.estimator import IncompleteMixture as IncompleteMixture
+    from panelsim.segmentation.segment import segment as segment
 
 __version__ = "0.1.0"
 
@@ -15,6 +16,7 @@ _EXPORTS = {
     "IncompleteMixture": "segmentation.mixture.estimator:IncompleteMixture",
     "InputError": "errors:InputError",
     "design": "designs.make:make_design",
+    "segment": "segmentation.segment:segment",
 }
 __all__ = list(_EXPORTS)
 

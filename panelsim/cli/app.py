@@ -7,6 +7,7 @@ import typer
 
 from panelsim import __version__
 from panelsim.cli.design import design
+from panelsim.cli.segment import segment
 from panelsim.errors import InputError
 
 app = typer.Typer(
@@ -31,6 +32,7 @@ def _panelsim(
 
 # Commands, in the order that help lists them.
 app.command()(design)
+app.command()(segment)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -29,7 +29,7 @@ def detectable_separation(matrix: NDArray[np.float64]) -> float:
 
     gaps = np.geomspace(0.1, 10, 120)  # in SDs of noise
     evidence = n * _divergence(EFFICIENCY * gaps[:, None] * seen).mean(axis=1)
-    enough = (evidence - SURE * np.sqrt(2 * evidence) > hurdle(n, n_factors=1)) & (
+    enough = (evidence - SURE * np.sqrt(2 * evidence) > hurdle(n, 2, n_factors=1)) & (
         EFFICIENCY * gaps * np.sqrt(products) > 1.1 * LEAST_DISTANCE
     )
     return float(noise * gaps[enough.argmax()]) if enough.any() else np.inf

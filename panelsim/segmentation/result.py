@@ -64,8 +64,7 @@ class Segmentation(Result):
     @cached_property
     def imputed(self) -> pd.DataFrame:
         """Every assessor and product: the rating where `observed`, and its prediction elsewhere."""
-        rows, columns = np.meshgrid(self._rows, self._columns, indexing="ij")
-        rows, columns = rows.ravel(), columns.ravel()
+        rows, columns = np.repeat(self._rows, len(self._columns)), np.tile(self._columns, len(self._rows))
         return pd.DataFrame(
             {
                 "assessor": self._ratings.assessors.take(rows),
@@ -163,7 +162,7 @@ class Segmentation(Result):
             f"A study like this would usually detect two equal segments whose liking differs by {least:.1f} "
             "points or more a product; closer or smaller segments could have been missed."
             if least < (scale.high - scale.low) / 2
-            else "This study is too small to detect even very different segments, so it does not rule them out."
+            else "The study is too small to detect even very different segments, so it cannot rule them out."
         )
         return [f"No reliable segments: the {people} do not fall into separate groups by taste.", reach]
 
@@ -173,8 +172,8 @@ class Segmentation(Result):
         if self.fitted.preferred == count:
             finding = f"The {people} fall into {count} segments: {groups}."
         else:
-            supported = "no reliable segments" if self.fitted.preferred == 1 else self.fitted.preferred
-            finding = f"The {people} were split into {count} segments as asked, but the evidence is for {supported}."
+            supported = "no segments" if self.fitted.preferred == 1 else f"{self.fitted.preferred} segments"
+            finding = f"The {people} were split in {count} as asked, but the evidence is for {supported}."
         weakest = self.sizes["stability"].min()
         verdict = (
             "so the segments are stable" if weakest >= STABLE else "so treat their boundaries with caution"

@@ -67,7 +67,8 @@ def integrate_factors(
                 scaled[a, i] = column[i] * inverse[i]
         for a in range(k + 1):
             for b in range(a, k + 1):
-                if a != pivot and b != pivot and (a < d or b == a or b == k):
+                between_segments = d <= a < b < k
+                if a != pivot and b != pivot and not between_segments:
                     _add_product(gram[a, b], -1.0, scaled[a], gram[min(b, pivot), max(b, pivot)])
         for a in range(k + 1):
             column = gram[min(a, pivot), max(a, pivot)]
@@ -156,21 +157,21 @@ def accumulate(cells: Array, gram: Array, moments: Array, sums: Array) -> None:
 
 
 @kernel
-def maximise(sums: Array, precision: Array, d: int, ridge: float, effects: Array, residual: Array) -> None:
+def maximise(
+    sums: Array, precision: Array, d: int, priors: Array, panel: Array, effects: Array, residual: Array
+) -> None:
     """Improve `effects` one row at a time, and leave each product's residual sum of squares.
 
+    Each row has a prior precision, which pulls loadings towards 0 and segments towards `panel`.
     The level loads equally on all products, and all segments share one mean over products, so
     that generosity can never make a segment.
     """
     k, p = effects.shape
-    pull, firmness, panel = np.empty((k, p)), np.empty((k, p)), np.zeros(p)
-    for g in range(d, k):
-        for j in range(p):
-            panel[j] += effects[g, j] / (k - d)
+    pull, firmness = np.empty((k, p)), np.empty((k, p))
     for _ in range(2):
         weighted_means = weights = 0.0
         for a in range(k):
-            prior = 0.0 if a == 0 or (a == d and k == d + 1) else ridge if a < d else ridge / (k - d)
+            prior = priors[a]
             all_pull = all_firmness = free_sum = slack = 0.0
             for j in range(p):
                 target = sums[a, k, j]

@@ -9,13 +9,15 @@ from panelsim.errors import InputError
 from panelsim.ratings.coded import CodedRatings
 from panelsim.segmentation.method import MOST_SEGMENTS, Method
 from panelsim.segmentation.threshold.model import Model, Scores, fit, fit_best, posterior
-from panelsim.segmentation.threshold.rule import FEWEST_MEMBERS, weigh
+from panelsim.segmentation.threshold.rule import FEWEST_MEMBERS, merit, weigh
 from panelsim.segmentation.threshold.scores import OrderedProbit
 from panelsim.segmentation.threshold.search import Search
 from panelsim.segmentation.threshold.starts import TasteCloud
 
 Array = NDArray[np.float64]
 
+DRAWN_ROWS = 1700
+MOST_DRAWS = 6
 FLAT_RUN = 5  # this many equal ratings, and no others, say nothing about taste
 
 
@@ -40,42 +42,55 @@ class ThresholdMethod(Method):
             )
 
         self._expected = Scores(probit.scores(), probit.scale)
-        spread_out = probit.scores(rng.random(self._matrix.shape))
-        self._scores = Scores(spread_out, probit.scale, (~self._flat).astype(float))
-        self._search = Search(self._scores, rng)
-        most = min(MOST_SEGMENTS, max(2, int(self._scores.size) // (2 * FEWEST_MEMBERS)))
+        self._weights = (~self._flat).astype(float)
+        offsets = rng.random(self._matrix.shape)
+        self._drawn = Scores(probit.scores(offsets), probit.scale, self._weights)
+        self._search = Search(self._drawn, rng)
+        most = min(MOST_SEGMENTS, max(2, int(self._weights.sum()) // (2 * FEWEST_MEMBERS)))
         models = self._search.run(segments or 1, most)
-        self.preferred, self.evidence = weigh(models, self._scores.size)
+        if (copies := min(DRAWN_ROWS // ratings.n_assessors, MOST_DRAWS)) > 1:
+            # Evenly spaced draws share the weight, so that a small panel's verdict does not hang on the seed.
+            draws = np.vstack([probit.scores((offsets + copy / copies) % 1) for copy in range(copies)])
+            stacked = Scores(draws, probit.scale, np.tile(self._weights / copies, copies))
+            models = [fit(stacked, model, cycles=3) for model in models]
+        self.preferred, self.evidence = weigh(models, self._weights.sum())
         self.model = self._settled(models[(segments or self.preferred) - 1])
         self.membership = self._membership(self.model, np.arange(ratings.n_assessors))
 
     def _settled(self, model: Model) -> Model:
         """A few steps on expected scores shed the draws' noise, yet are too few to chase a pile of ties."""
-        return fit(Scores(self._expected.matrix, self._scores.scale, self._scores.weights), model, cycles=1)
+        return fit(Scores(self._expected.matrix, self._drawn.scale, self._weights), model, cycles=1)
 
     def _membership(self, model: Model, rows: NDArray[np.intp]) -> Array:
         """Flat and careless raters reveal no taste, so they belong in proportion to the segments' sizes."""
-        attentive = posterior(Scores(self._expected.matrix[rows], self._scores.scale), model).membership
+        attentive = posterior(Scores(self._expected.matrix[rows], self._drawn.scale), model).membership
         attentive = (attentive * ~self._flat[rows]).T
         return attentive + np.maximum(1 - attentive.sum(axis=1, keepdims=True), 0) * model.shares
 
     @cached_property
     def _cloud(self) -> TasteCloud:
         sample = np.arange(0, len(self._matrix), len(self._matrix) // 3000 + 1)
-        return TasteCloud(self._scores.subset(sample), self._search.widest_single)
+        return TasteCloud(self._drawn.subset(sample), self._search.widest_single)
 
     def refit(self, rows: NDArray[np.intp], rng: np.random.Generator) -> Array:
         # A fresh start too, or the resample could only agree with the first fit.
         fresh = self._cloud.cut(self.model.n_segments, self.model.n_factors, rng)
-        return self._membership(fit_best(self._scores.subset(rows), [self.model, fresh]), rows)
+        return self._membership(fit_best(self._drawn.subset(rows), [self.model, fresh]), rows)
 
     def predict(self) -> Array:
-        expected = self._predict(self.model)
+        """Averaged over close fits with no more segments than reported, since no one fit is surely right."""
+        fits = [each for each in self._search.fits.values() if each.n_segments <= self.model.n_segments]
+        fits = sorted(fits, key=merit)[-4:]
+        merits = np.array([merit(each) for each in fits])
+        weights = np.exp((merits - merits.max()) / self._matrix.shape[1])
+        expected = np.zeros_like(self._matrix)
+        for weight, each in zip(weights / weights.sum(), fits, strict=True):
+            expected += weight * self._predict(self._settled(each))
         expected[self._flat] = np.nanmax(self._matrix[self._flat], axis=1, keepdims=True)
         return expected
 
     def _predict(self, model: Model) -> Array:
-        known, loadings, scale = posterior(self._expected, model), model.loadings, self._scores.scale
+        known, loadings, scale = posterior(self._expected, model), model.loadings, self._drawn.scale
         doubt = np.einsum("aj,bj,abn->nj", loadings, loadings, known.factor_covariance, optimize=True)
         spread = np.sqrt(model.unpack()[1] + doubt)
         careless = scale.expected_rating(np.array(scale.careless_mean), np.sqrt(scale.careless_variance))

@@ -22,7 +22,7 @@ from panelsim.segmentation.threshold.scores import LatentScale
 Array = NDArray[np.float64]
 
 BLOCK = 512  # assessors handled at once, so that the working arrays stay in cache
-RIDGE = 8.0  # prior precision of a loading
+RIDGE = 18.0  # prior precision of a loading
 NOISE_PRIOR = 100.0  # ratings' worth of pull towards one noise variance for all products
 SHARE_PRIOR = 5.0  # assessors' worth of pull towards equal segments
 LEAST_NOISE = 0.02
@@ -74,7 +74,7 @@ class Model:
             means.ravel(),
             np.log(noise),
             np.log(shares),
-            [tail],
+            np.array([tail]),
         ]
         return cls(np.concatenate(parts), len(loadings), len(means))
 
@@ -105,7 +105,7 @@ class Model:
 def expect(
     block: tuple[Array, Array], effects: Array, noise: Array, shares: Array, tail: float
 ) -> tuple[Array, Array, Array]:
-    """The E-step for one block: swept cross-products, segment moments and totals, as the kernels give them."""
+    """The E-step for one block: the kernels' swept cross-products, segment moments and totals."""
     cells, people = block
     k, n, segments = len(effects), people.shape[1], len(shares) - 1
     gram, det, moments = np.zeros((k + 1, k + 1, n)), np.ones(n), np.empty((3, segments, n))
@@ -130,14 +130,17 @@ def _step(scores: Scores, shape: Model, vector: Array) -> tuple[float, Array]:
         members[:-1] += moments[0].sum(axis=1)
     loglik, careless, tail_score, tail_information = totals.tolist()
 
-    tastes = effects[d:] - effects[d:].sum(axis=0) / (k - d)
-    common = len(noise) / (1 / noise).sum()
+    # A variance in taste has the same price whether factors or equal segments carry it.
+    panel = effects[d:].sum(axis=0) / (k - d)
+    priors = np.array([0.0] + [RIDGE] * (d - 1) + [RIDGE / (k - d) * (k - d > 1)] * (k - d))
+    tastes = effects[d:] - panel
     penalty = RIDGE * (np.vdot(effects[1:d], effects[1:d]) + np.vdot(tastes, tastes) / (k - d))
+    common = len(noise) / (1 / noise).sum()
     penalty += NOISE_PRIOR * np.log(noise / common).sum()
     penalty -= 2 * SHARE_PRIOR * np.log(shares[:-1] * (k - d)).sum()
 
     effects, residual = effects.copy(), np.empty(len(noise))
-    kernels.maximise(sums, 1 / noise, d, RIDGE, effects, residual)
+    kernels.maximise(sums, 1 / noise, d, priors, panel, effects, residual)
     count = sums[d:k, d:k].trace()
     noise = np.maximum((residual + NOISE_PRIOR * common) / (count + NOISE_PRIOR), LEAST_NOISE)
     members[-1] = min(careless + 0.5, MOST_CARELESS * scores.size)
@@ -193,5 +196,5 @@ def posterior(scores: Scores, model: Model) -> Posterior:
         factors = u[:, None] * gram[:d, -1] - gram[:d, d:-1].transpose(1, 0, 2)
         upper = -gram[:d, :d]
         covariance = upper + upper.transpose(1, 0, 2) * (1 - np.eye(d))[..., None]
-        parts.append((moments[0] / np.maximum(block[1][1], 1), u, factors, covariance))
+        parts.append((moments[0] / block[1][1].clip(1e-300), u, factors, covariance))
     return Posterior(*(np.concatenate(part, axis=-1) for part in zip(*parts, strict=True)))

@@ -12,9 +12,9 @@ from panelsim.segmentation.threshold.model import Model
 
 # A segment and a taste factor each add about one parameter a product, and cost the same. So
 # segments win only by fitting better than smooth differences in taste of the same dimension.
-COST_PER_PRODUCT = 1.1
-COST_OF_ANOTHER_SEGMENT = 5.0
-LEAST_DISTANCE = 2.3  # two equal normal groups have two peaks from a Mahalanobis distance of 2
+COST_PER_PRODUCT = 1.05
+COST_OF_ANOTHER_SEGMENT = 4.0
+LEAST_DISTANCE = 2.15  # two equal normal groups have two peaks from a Mahalanobis distance of 2
 LEAST_SHARE = 0.04
 FEWEST_MEMBERS = 6
 
@@ -23,27 +23,36 @@ def merit(model: Model) -> float:
     return model.fitness - COST_PER_PRODUCT * model.means.shape[1] * (model.n_segments + model.n_factors)
 
 
-def hurdle(assessors: float, n_factors: int) -> float:
+def hurdle(assessors: float, n_segments: int, n_factors: int) -> float:
     """The gain in merit over one segment that chance and small misfits rarely reach.
 
     A split beside taste factors can choose its direction among them, so chance does more there.
+    A mere skew in taste passes for two groups more easily than for three.
     """
-    return 3.5 + 4.0 * (n_factors > 0) + 0.002 * assessors
+    return (
+        (8.0 if n_factors else 4.5 if n_segments == 2 else 2.5)
+        + 2.0 * max(n_segments - 3, 0)
+        + 0.002 * assessors
+    )
 
 
 def closest_distance(model: Model) -> float:
-    """The Mahalanobis distance between the two most alike segments."""
+    """The Mahalanobis distance between the two most alike segments, less an allowance for unequal sizes.
+
+    A small group needs to lie further out to be a peak of its own rather than the tail of a large one.
+    """
     precision = np.linalg.inv(model.loadings.T @ model.loadings + np.diag(model.unpack()[1]))
     first, second = np.triu_indices(model.n_segments, 1)
     gaps = model.means[first] - model.means[second]
-    return float(np.sqrt(((gaps @ precision) * gaps).sum(axis=1).min()))
+    imbalance = np.abs(np.log(model.shares[first] / model.shares[second]))
+    return float((np.sqrt(((gaps @ precision) * gaps).sum(axis=1)) - 0.4 * imbalance).min())
 
 
 def weigh(models: Sequence[Model], assessors: float) -> tuple[int, pd.DataFrame]:
     """The count to report, and the evidence. `models` has the best fit of each count from 1."""
     single, rows = models[0], []
     for model in models[1:]:
-        gain, needed = merit(model) - merit(single), hurdle(assessors, model.n_factors)
+        gain, needed = merit(model) - merit(single), hurdle(assessors, model.n_segments, model.n_factors)
         distance, smallest = closest_distance(model), model.shares.min()
         if gain < needed:
             verdict = "could be chance"

@@ -13,7 +13,9 @@ Array = NDArray[np.float64]
 
 MOST_CATEGORIES = 32  # a line scale is cut into this many
 ROUNDS = 6
+CROWDED = 0.25  # the chance of a rating falling in its category
 WIDE = 1.4  # a category's width, in SDs of a rating
+SCALE_USE = 0.2  # SD of the log of an assessor's spread, as in real panels
 GRID = np.linspace(-7, 7, 281)
 
 
@@ -67,7 +69,8 @@ class OrderedProbit:
         ratings, score = self._ratings, self._score
         if quantiles is not None:
             drawn = self._intervals.quantile(quantiles[ratings.assessor, ratings.product])
-            score = np.where(self._intervals.high - self._intervals.low > WIDE, drawn, score)
+            wide = self._intervals.high - self._intervals.low > WIDE
+            score = np.where(wide & (self._intervals.mass > CROWDED), drawn, score)
         with np.errstate(invalid="ignore"):
             return ratings.cell_totals(score - self._serving) / ratings.cell_totals()
 
@@ -120,11 +123,14 @@ def _from_other_ratings(ratings: CodedRatings, residual: Array, unseen: float) -
 
 
 def _marginal_quantiles(fixed: Array, spread: float, below: Array) -> Array:
-    """Quantiles of the latent scale, which is a mixture over products and need not be normal."""
+    """Quantiles of the latent scale, which is a mixture over products and over people's use of the scale."""
     step = GRID[1] - GRID[0]
     weights = np.bincount(np.rint((fixed.clip(GRID[0], GRID[-1]) - GRID[0]) / step).astype(np.intp))
     used = np.flatnonzero(weights)
-    cumulative = (ndtr((GRID[:, None] - GRID[used]) / spread) * weights[used]).sum(axis=1) / len(fixed)
+    nodes, chances = np.polynomial.hermite_e.hermegauss(3)
+    stretched = GRID[:, None, None] * np.exp(SCALE_USE * nodes[:, None] + SCALE_USE**2)
+    below_grid = ndtr((stretched - GRID[used]) / spread)
+    cumulative = np.einsum("gsp,s,p->g", below_grid, chances / chances.sum(), weights[used] / len(fixed))
     return np.interp(ndtri(below), ndtri(cumulative.clip(1e-300, 1 - 1e-16)), GRID)
 
 

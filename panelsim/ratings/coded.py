@@ -86,7 +86,7 @@ def _numbers(table: pd.DataFrame, column: str) -> NDArray[np.float64]:
 def _code(
     table: pd.DataFrame, column: str, rows: slice | NDArray[np.bool_]
 ) -> tuple[NDArray[np.intp], pd.Index, pd.Index]:
-    """The codes of `rows`, the labels that they use, and the labels that they do not."""
+    """The codes of `rows`, the labels that they use, and the labels that only other rows use."""
     values = table[column].array
     codes, labels = (
         (values.codes, values.categories)
@@ -99,7 +99,7 @@ def _code(
     used = np.bincount(codes, minlength=len(labels)) > 0
     if used.all():
         return codes, labels, labels[:0]
-    return (np.cumsum(used) - 1)[codes], labels[used], labels[~used]
+    return (np.cumsum(used) - 1)[codes], labels[used], labels[~used & labels.isin(table[column].unique())]
 
 
 def require_connected(ratings: CodedRatings) -> None:

@@ -178,7 +178,7 @@ class Segmentation(Result):
         verdict = (
             "so the segments are stable" if weakest >= STABLE else "so treat their boundaries with caution"
         )
-        sureness = f"In resampled panels the weakest segment keeps a {weakest:.0%} overlap, {verdict}."
+        sureness = f"In resampled panels the weakest segment keeps an overlap of {weakest:.0%}, {verdict}."
         if (self._membership.max(axis=1) < 1).any():
             right = self.assignments["probability"].mean()
             sureness = f"The model puts the average assignment at {right:.0%} sure. {sureness}"

@@ -1,0 +1,65 @@
+"""How often the default method reports segments in panels that have none.
+
+Give a number of panels for each row, and optionally a word that picks the rows.
+"""
+
+import sys
+from functools import partial
+
+import joblib
+
+import panelsim
+from analysis.latent_studies import latent_study
+from analysis.shared import yardstick
+
+
+def from_yardstick(seed, **sizes):
+    return yardstick().segments_study(segments=1, seed=seed, **sizes)["ratings"]
+
+
+def from_latent(seed, **settings):
+    return latent_study(seed, **settings).ratings
+
+
+ROUGH = {"heavy_tails": True, "careless": 0.05}
+PANELS = {
+    "yardstick, 100 × 6": partial(from_yardstick, assessors=100),
+    "yardstick, 420 × 6": from_yardstick,
+    "yardstick, 420 × 3": partial(from_yardstick, per_assessor=3),
+    "yardstick, 420 × 12": partial(from_yardstick, per_assessor=12),
+    "yardstick, 3,000 × 6": partial(from_yardstick, assessors=3000),
+    "latent, 7-point, heavy tails, 5% careless": partial(from_latent, scale="7-point", **ROUGH),
+    "latent, line, heavy tails, 5% careless, 100 × 12": partial(
+        from_latent, scale="line", assessors=100, each=12, **ROUGH
+    ),
+    "latent, 40% in the top box, 1,000 × 12": partial(
+        from_latent, scale="crowded top", assessors=1000, each=12
+    ),
+    "latent, 5-point, 5% give one score, 6 products": partial(
+        from_latent, scale="5-point", products=6, flat=0.05
+    ),
+    "latent, 30 products, 420 × 10": partial(from_latent, products=30, each=10),
+    "latent, one strong taste factor": partial(from_latent, factors=1, loading=0.7),
+    "latent, two strong taste factors": partial(from_latent, loading=0.5),
+    "latent, four strong taste factors": partial(from_latent, factors=4, loading=0.4),
+    "latent, a strong and skewed taste factor": partial(
+        from_latent, factors=1, loading=0.6, skewed_taste=True
+    ),
+}
+
+
+def is_segmented(make, seed):
+    return panelsim.segment(make(seed)).n_segments > 1
+
+
+def main(panels, word):
+    print("| panel | reported as segmented |")
+    with joblib.Parallel(-1) as parallel:
+        for name, make in PANELS.items():
+            if word in name:
+                alarms = sum(parallel(joblib.delayed(is_segmented)(make, seed) for seed in range(panels)))
+                print(f"| {name} | {alarms} of {panels} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 200, sys.argv[2] if sys.argv[2:] else "")

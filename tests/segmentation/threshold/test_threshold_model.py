@@ -1,0 +1,90 @@
+"""The kernels against a plain numerical integral, and the properties of EM."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from panelsim.segmentation.threshold.model import Model, Scores, _step, expect, fit, posterior
+from panelsim.segmentation.threshold.scores import LatentScale
+
+SCALE = LatentScale(np.array([0.0]), np.array([1.0, 2.0]), careless_mean=-0.5, careless_variance=2.0)
+NU = 12
+
+
+def random_model(rng, n_segments, n_factors, products=7):
+    means = rng.normal(0, 0.7, (n_segments, products))
+    return Model.build(
+        0.4,
+        rng.normal(0, 0.3, (n_factors, products)),
+        means - means.mean(axis=1, keepdims=True),
+        rng.uniform(0.3, 0.5, products),
+        np.append(0.98 * rng.dirichlet(np.full(n_segments, 30)), 0.02),
+        1 / NU,
+    )
+
+
+def draw(rng, model, assessors, rated=0.7):
+    noise = model.unpack()[1]
+    segment = rng.choice(model.n_segments, assessors, p=model.shares)
+    latent = model.means[segment] + rng.standard_normal((assessors, model.n_factors + 1)) @ model.loadings
+    latent += rng.standard_normal(latent.shape) * noise**0.5
+    latent /= np.sqrt(rng.gamma(NU / 2, 2 / NU, (assessors, 1)))
+    return np.where(rng.random(latent.shape) < rated, latent, np.nan)
+
+
+def plain_densities(row, model):
+    """The joint density of one assessor's scores with each segment, and with being careless."""
+    _, noise, shares, _ = model.unpack()
+    seen = ~np.isnan(row)
+    covariance = (model.loadings.T @ model.loadings + np.diag(noise))[np.ix_(seen, seen)]
+    u = np.linspace(0.02, 3, 400)
+    weight = stats.gamma.pdf(u**2, NU / 2, scale=2 / NU) * 2 * u * u ** seen.sum()
+    attentive = [
+        np.trapezoid(
+            weight * stats.multivariate_normal(mean[seen], covariance).pdf(u[:, None] * row[seen]), u
+        )
+        for mean in model.means
+    ]
+    careless = stats.norm.pdf(row[seen], SCALE.careless_mean, SCALE.careless_variance**0.5).prod()
+    return shares * [*attentive, careless]
+
+
+@given(st.integers(0, 999), st.integers(1, 4), st.integers(0, 3))
+def test_likelihood_and_membership_match_a_plain_integral(seed, n_segments, n_factors):
+    rng = np.random.default_rng(seed)
+    model = random_model(rng, n_segments, n_factors)
+    matrix = draw(rng, model, 12)
+    matrix = matrix[(~np.isnan(matrix)).sum(axis=1) > 1]
+    scores = Scores(matrix, SCALE)
+    plain = np.array([plain_densities(row, model) for row in matrix])
+
+    log_likelihood = expect(scores.blocks[0], *model.unpack())[2][0]
+    assert log_likelihood == pytest.approx(np.log(plain.sum(axis=1)).sum(), abs=0.02 * len(matrix))
+    membership = (plain / plain.sum(axis=1, keepdims=True))[:, :-1]
+    assert posterior(scores, model).membership.T == pytest.approx(membership, abs=0.01)
+
+
+@given(st.integers(0, 999), st.integers(1, 3), st.integers(0, 2))
+def test_em_steps_do_not_lower_the_fitness(seed, n_segments, n_factors):
+    rng = np.random.default_rng(seed)
+    scores = Scores(draw(rng, random_model(rng, 2, 1), 200), SCALE)
+    start = random_model(rng, n_segments, n_factors)
+    vector, path = start.vector, []
+    for _ in range(15):
+        fitness, vector = _step(scores, start, vector)
+        path.append(fitness)
+    assert np.diff(path).min() > -0.05  # the integral over scale use is approximate
+    assert path[-1] > path[0]
+
+
+def test_a_large_panel_gives_back_its_parameters():
+    rng = np.random.default_rng(3)
+    truth = random_model(rng, 3, 1)
+    start = Model(truth.vector + rng.normal(0, 0.1, truth.vector.shape), 1, 3)
+    fitted = fit(Scores(draw(rng, truth, 30_000), SCALE), start)
+    assert fitted.means == pytest.approx(truth.means, abs=0.08)
+    assert fitted.shares == pytest.approx(truth.shares, abs=0.02)
+    assert fitted.unpack()[1] == pytest.approx(truth.unpack()[1], abs=0.05)
+    assert 1 / fitted.unpack()[3] == pytest.approx(NU, abs=2)

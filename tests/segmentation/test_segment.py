@@ -154,3 +154,10 @@ def test_the_command_on_the_white_bread_study(command, real_data, tmp_path):
     assert pd.read_csv(tmp_path / "segments.csv")["segment"].nunique() == summary["n_segments"]
     assert pd.read_csv(tmp_path / "imputed.csv")["observed"].sum() == 2520
     assert (tmp_path / "report.html").read_text().count("<svg") == 3
+
+
+def test_a_very_large_panel_is_judged_on_a_sample_and_assigned_in_full():
+    study = latent_study(7, shares=(0.6, 0.4), assessors=9000, products=6, factors=0)
+    found = panelsim.segment(study.ratings)
+    assert found.n_segments == 2
+    assert adjusted_rand_score(study.segment, found.assignments["segment"]) > 0.6

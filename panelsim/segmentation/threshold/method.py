@@ -19,6 +19,16 @@ Array = NDArray[np.float64]
 DRAWN_ROWS = 1700
 MOST_DRAWS = 6
 FLAT_RUN = 5  # this many equal ratings, and no others, say nothing about taste
+AMPLE_PAIRS = 1000  # assessors who rated both of a pair of products
+AMPLE_ASSESSORS = 4000
+
+
+def _enough_of(scores: Scores, rng: np.random.Generator) -> Scores:
+    """A sample of a very large panel. More people would settle no count, only magnify small misfits."""
+    each, products = (~np.isnan(scores.matrix)).sum(axis=1), scores.n_products
+    share_of_pairs = (each * (each - 1)).mean() / (products * (products - 1))
+    ample = max(AMPLE_ASSESSORS, round(AMPLE_PAIRS / share_of_pairs))
+    return scores if len(each) <= ample else scores.subset(rng.choice(len(each), ample, replace=False))
 
 
 class ThresholdMethod(Method):
@@ -45,16 +55,18 @@ class ThresholdMethod(Method):
         self._weights = (~self._flat).astype(float)
         offsets = rng.random(self._matrix.shape)
         self._drawn = Scores(probit.scores(offsets), probit.scale, self._weights)
-        self._search = Search(self._drawn, rng)
-        most = min(MOST_SEGMENTS, max(2, int(self._weights.sum()) // (2 * FEWEST_MEMBERS)))
+        judged = _enough_of(self._drawn, rng)
+        self._search = Search(judged, rng)
+        most = min(MOST_SEGMENTS, max(2, int(judged.size) // (2 * FEWEST_MEMBERS)))
         models = self._search.run(segments or 1, most)
         if (copies := min(DRAWN_ROWS // ratings.n_assessors, MOST_DRAWS)) > 1:
             # Evenly spaced draws share the weight, so that a small panel's verdict does not hang on the seed.
             draws = np.vstack([probit.scores((offsets + copy / copies) % 1) for copy in range(copies)])
             stacked = Scores(draws, probit.scale, np.tile(self._weights / copies, copies))
             models = [fit(stacked, model, cycles=3) for model in models]
-        self.preferred, self.evidence = weigh(models, self._weights.sum())
-        self.model = self._settled(models[(segments or self.preferred) - 1])
+        self.preferred, self.evidence = weigh(models, judged.size)
+        model = models[(segments or self.preferred) - 1]
+        self.model = self._settled(model if judged is self._drawn else fit(self._drawn, model))
         self.membership = self._membership(self.model, np.arange(ratings.n_assessors))
 
     def _settled(self, model: Model) -> Model:
@@ -80,11 +92,11 @@ class ThresholdMethod(Method):
     def predict(self) -> Array:
         """Averaged over close fits with no more segments than reported, since no one fit is surely right."""
         fits = [each for each in self._search.fits.values() if each.n_segments <= self.model.n_segments]
-        fits = sorted(fits, key=merit)[-4:]
-        merits = np.array([merit(each) for each in fits])
-        weights = np.exp((merits - merits.max()) / self._matrix.shape[1])
+        fits = sorted(fits, key=merit, reverse=True)[:4]
+        weights = np.exp([(merit(each) - merit(fits[0])) / self._matrix.shape[1] for each in fits])
+        weights = weights[weights > 0.02]
         expected = np.zeros_like(self._matrix)
-        for weight, each in zip(weights / weights.sum(), fits, strict=True):
+        for weight, each in zip(weights / weights.sum(), fits, strict=False):
             expected += weight * self._predict(self._settled(each))
         expected[self._flat] = np.nanmax(self._matrix[self._flat], axis=1, keepdims=True)
         return expected

@@ -6,24 +6,21 @@ import numpy as np
 
 from panelsim.progress import progress
 from panelsim.segmentation.threshold import starts
-from panelsim.segmentation.threshold.model import Model, Scores, fit, fit_best
+from panelsim.segmentation.threshold.model import Model, Scores, fit_best
 from panelsim.segmentation.threshold.rule import merit
 
 MOST_FACTORS = 10
 FRESH_STARTS = 3
-SCOUTING_SIZE = 3000  # a larger panel's starts are made and compared on this many assessors
 
 
 class Search:
     """Keeps the best fit found for each (segments, factors)."""
 
     def __init__(self, scores: Scores, rng: np.random.Generator) -> None:
-        self._scores, self._scouts, self._rng = scores, scores, rng
-        if len(scores.matrix) > SCOUTING_SIZE:
-            self._scouts = scores.subset(rng.choice(len(scores.matrix), SCOUTING_SIZE, replace=False))
+        self._scores, self._rng = scores, rng
         self.fits: dict[tuple[int, int], Model] = {}
         self.widest_single = self._add_factors(self._keep([starts.plainest(scores)]))
-        self._cloud = starts.TasteCloud(self._scouts, self.widest_single)
+        self._cloud = starts.TasteCloud(self._scores, self.widest_single)
 
     def run(self, least: int, most: int) -> list[Model]:
         """The best fit of each count from 1, until two more counts past `least` bring nothing."""
@@ -42,9 +39,7 @@ class Search:
         return max((model for model in self.fits.values() if model.n_segments == n_segments), key=merit)
 
     def _keep(self, candidates: Sequence[Model]) -> Model:
-        model = fit_best(self._scouts, candidates)
-        if self._scouts is not self._scores:
-            model = fit(self._scores, model)
+        model = fit_best(self._scores, candidates)
         shape = model.n_segments, model.n_factors
         if shape not in self.fits or model.fitness > self.fits[shape].fitness:
             self.fits[shape] = model
@@ -54,7 +49,7 @@ class Search:
         """Add factors while they pay, and return the widest model tried."""
         most = min(MOST_FACTORS, self._scores.n_products - 1)
         while model.n_factors < most and self.best(model.n_segments) is model:
-            model = self._keep([starts.with_factor_added(self._scouts, model)])
+            model = self._keep([starts.with_factor_added(self._scores, model)])
         return model
 
     def _add_segment(self, count: int) -> None:
@@ -64,7 +59,7 @@ class Search:
         candidates = [self._cloud.cut(count, n_factors, self._rng) for _ in range(FRESH_STARTS)]
         if count > 2:
             base = self.fits.get((count - 1, n_factors)) or starts.with_factor_dropped(fewer)
-            candidates += starts.with_segment_split(self._scouts, base)
+            candidates += starts.with_segment_split(self._scores, base)
         self._add_factors(self._keep(candidates))
         while (model := self.best(count)).n_factors and (count, model.n_factors - 1) not in self.fits:
             self._keep([starts.with_factor_dropped(model)])

@@ -63,7 +63,7 @@ def test_likelihood_and_membership_match_a_plain_integral(seed, n_segments, n_fa
     log_likelihood = expect(scores.blocks[0], *model.unpack())[2][0]
     assert log_likelihood == pytest.approx(np.log(plain.sum(axis=1)).sum(), abs=0.02 * len(matrix))
     membership = (plain / plain.sum(axis=1, keepdims=True))[:, :-1]
-    assert posterior(scores, model).membership.T == pytest.approx(membership, abs=0.01)
+    assert pytest.approx(membership, abs=0.01) == posterior(scores, model).membership.T
 
 
 @given(st.integers(0, 999), st.integers(1, 3), st.integers(0, 2))

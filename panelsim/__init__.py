@@ -6,6 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from panelsim.designs.make import make_design as design  # noqa: F401
     from panelsim.errors import InputError as InputError
+    from panelsim.files.products import read_product_table as read_products  # noqa: F401
+    from panelsim.modelling.fit import fit_models as fit_models
+    from panelsim.modelling.formula import evaluate_formula as evaluate_formula
+    from panelsim.ratings.read import read_ratings as read_ratings
     from panelsim.segmentation.mixture.estimator import IncompleteMixture as IncompleteMixture
     from panelsim.segmentation.segment import segment as segment
 
@@ -16,6 +20,10 @@ _EXPORTS = {
     "IncompleteMixture": "segmentation.mixture.estimator:IncompleteMixture",
     "InputError": "errors:InputError",
     "design": "designs.make:make_design",
+    "evaluate_formula": "modelling.formula:evaluate_formula",
+    "fit_models": "modelling.fit:fit_models",
+    "read_products": "files.products:read_product_table",
+    "read_ratings": "ratings.read:read_ratings",
     "segment": "segmentation.segment:segment",
 }
 __all__ = list(_EXPORTS)

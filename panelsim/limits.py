@@ -4,6 +4,7 @@ from panelsim.errors import InputError
 
 MAX_ASSESSORS = 5_000_000
 MAX_PRODUCTS = 1_000
+MAX_INGREDIENTS = 100
 MAX_SEGMENTS = 20
 MAX_WARD_ASSESSORS = 15_000  # its memory grows with their square
 MAX_RATINGS = 60_000_000

@@ -7,6 +7,7 @@ import typer
 
 from panelsim import __version__
 from panelsim.cli.design import design
+from panelsim.cli.model import model
 from panelsim.cli.segment import segment
 from panelsim.errors import InputError
 
@@ -33,6 +34,7 @@ def _panelsim(
 # Commands, in the order that help lists them.
 app.command()(design)
 app.command()(segment)
+app.command()(model)
 
 
 def main(arguments: list[str] | None = None) -> None:

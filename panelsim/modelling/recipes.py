@@ -1,0 +1,83 @@
+"""Users' recipe tables as arrays, matched to the rated products."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from panelsim.errors import InputError
+from panelsim.files.products import read_product_table
+from panelsim.files.words import listed
+from panelsim.limits import MAX_INGREDIENTS, check_limit
+from panelsim.modelling.engine import Array
+
+Recipes: TypeAlias = pd.DataFrame | Path | str
+
+
+def recipe_table(recipes: Recipes, ingredients: Sequence[str] | None = None) -> pd.DataFrame:
+    """Indexed by product, with a column of floats for each ingredient: these ones, if they are given."""
+    if not isinstance(recipes, pd.DataFrame | Path | str):
+        raise InputError(
+            "Recipes must be a table or a file, with a row a product and a column an ingredient."
+        )
+    table = _as_it_stands(recipes, ingredients) if isinstance(recipes, pd.DataFrame) else None
+    if table is None:
+        table = read_product_table(recipes).set_index("product")
+    if ingredients is None:
+        check_limit(table.shape[1], MAX_INGREDIENTS, "ingredients")
+        return table
+    found = _match(pd.Index(ingredients), table.columns)
+    if (found < 0).any():
+        raise InputError(
+            f"The recipes to predict have no column for {listed(pd.Index(ingredients)[found < 0])}. "
+            "Give every ingredient of the tested recipes, with 0 where there is none."
+        )
+    if len(unknown := table.columns.delete(found)):
+        raise InputError(
+            f"The tested recipes had no {listed(unknown)}, so the ratings say nothing about its effect. "
+            "Remove it from the recipes to predict."
+        )
+    return table.iloc[:, found].set_axis(list(ingredients), axis=1)
+
+
+def _as_it_stands(frame: pd.DataFrame, ingredients: Sequence[str] | None) -> pd.DataFrame | None:
+    """A frame that is already clean keeps its labels' types and its numbers' last digits."""
+    table = frame.rename(columns=str)
+    if not table.columns.is_unique:
+        return None
+    if "product" in table:
+        table = table.set_index("product")
+    elif ingredients is None or set(table) != set(ingredients):
+        return None
+    numeric = all(map(pd.api.types.is_numeric_dtype, table.dtypes))
+    if not (numeric and table.size and table.index.is_unique):
+        return None
+    levels = table.to_numpy(dtype=float, na_value=np.nan)
+    return pd.DataFrame(levels, table.index, table.columns) if np.isfinite(levels).all() else None
+
+
+def levels_of(products: pd.Index, table: pd.DataFrame) -> Array:
+    """The recipe of each rated product."""
+    found = _match(products, table.index)
+    if (found < 0).any():
+        raise InputError(
+            f"There is no recipe for the rated {listed(products[found < 0])}. The recipes are for "
+            f"{listed(table.index)}. Use the same product names in both, in a column called product."
+        )
+    return table.to_numpy()[found]
+
+
+def _match(wanted: pd.Index, known: pd.Index) -> np.typing.NDArray[np.intp]:
+    """Where each label is, or -1. Case, spaces and leading zeros matter only where they tell labels apart."""
+    exact = {str(label): place for place, label in enumerate(known)}
+    loose = pd.Index([_loosely(label) for label in known])
+    clashes = loose.duplicated(keep=False) | known.astype(str).isin(wanted.astype(str))
+    near = {label: place for place, label in enumerate(loose) if not clashes[place]}
+    return np.array([exact.get(str(label), near.get(_loosely(label), -1)) for label in wanted], np.intp)
+
+
+def _loosely(label: object) -> str:
+    text = " ".join(str(label).casefold().split()).removesuffix(".0")
+    return text.lstrip("0") if text.isdecimal() else text

@@ -124,8 +124,9 @@ def _products(table: Table, column: int, what: str) -> list[str]:
     if repeated.any():
         rows = table.rows[codes == codes[repeated][0]]
         raise InputError(
-            f"Rows {rows[0]} and {rows[1]} of {table.source} are both {quoted(table.text(codes[repeated][0]))}. "
-            f"A {what} table has one row for each product: rename, average or remove the repeats."
+            f"Rows {rows[0]} and {rows[1]} of {table.source} are both "
+            f"{quoted(table.text(codes[repeated][0]))}. A {what} table has one row for each product: "
+            "rename, average or remove the repeats."
         )
     return table.texts.take(codes).to_pylist()
 

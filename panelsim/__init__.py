@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from panelsim.files.products import read_product_table as read_products  # noqa: F401
     from panelsim.modelling.fit import fit_models as fit_models
     from panelsim.modelling.formula import evaluate_formula as evaluate_formula
+    from panelsim.ratings.compare import compare as compare
     from panelsim.ratings.read import read_ratings as read_ratings
     from panelsim.segmentation.mixture.estimator import IncompleteMixture as IncompleteMixture
     from panelsim.segmentation.segment import segment as segment
@@ -19,6 +20,7 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "IncompleteMixture": "segmentation.mixture.estimator:IncompleteMixture",
     "InputError": "errors:InputError",
+    "compare": "ratings.compare:compare",
     "design": "designs.make:make_design",
     "evaluate_formula": "modelling.formula:evaluate_formula",
     "fit_models": "modelling.fit:fit_models",

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from panelsim import __version__
+from panelsim.cli.compare import compare
 from panelsim.cli.design import design
 from panelsim.cli.model import model
 from panelsim.cli.segment import segment
@@ -33,6 +34,7 @@ def _panelsim(
 
 # Commands, in the order that help lists them.
 app.command()(design)
+app.command()(compare)
 app.command()(segment)
 app.command()(model)
 

@@ -1,0 +1,1 @@
+"""The statistics behind `compare`: adjusted means, their errors, and tests among them."""

@@ -7,10 +7,18 @@ if TYPE_CHECKING:
     from panelsim.designs.make import make_design as design  # noqa: F401
     from panelsim.errors import InputError as InputError
     from panelsim.files.products import read_product_table as read_products  # noqa: F401
+    from panelsim.maps.responses import Response as Response
+    from panelsim.maps.sensory_map import SensoryMap as SensoryMap
     from panelsim.modelling.fit import fit_models as fit_models
     from panelsim.modelling.formula import evaluate_formula as evaluate_formula
+    from panelsim.panel.assessor import Assessor as Assessor
+    from panelsim.panel.panel import Panel as Panel
+    from panelsim.panel.study import Study as Study
+    from panelsim.panel.study import simulate as simulate
     from panelsim.ratings.compare import compare as compare
     from panelsim.ratings.read import read_ratings as read_ratings
+    from panelsim.scenario.load import load_scenario as load_scenario
+    from panelsim.scenario.scenario import Scenario as Scenario
     from panelsim.segmentation.mixture.estimator import IncompleteMixture as IncompleteMixture
     from panelsim.segmentation.segment import segment as segment
 
@@ -18,15 +26,23 @@ __version__ = "0.1.0"
 
 # Each name loads on first use, so that a command pays only for the libraries that it needs.
 _EXPORTS = {
+    "Assessor": "panel.assessor:Assessor",
     "IncompleteMixture": "segmentation.mixture.estimator:IncompleteMixture",
     "InputError": "errors:InputError",
+    "Panel": "panel.panel:Panel",
+    "Response": "maps.responses:Response",
+    "Scenario": "scenario.scenario:Scenario",
+    "SensoryMap": "maps.sensory_map:SensoryMap",
+    "Study": "panel.study:Study",
     "compare": "ratings.compare:compare",
     "design": "designs.make:make_design",
     "evaluate_formula": "modelling.formula:evaluate_formula",
     "fit_models": "modelling.fit:fit_models",
+    "load_scenario": "scenario.load:load_scenario",
     "read_products": "files.products:read_product_table",
     "read_ratings": "ratings.read:read_ratings",
     "segment": "segmentation.segment:segment",
+    "simulate": "panel.study:simulate",
 }
 __all__ = list(_EXPORTS)
 

@@ -1,34 +1,44 @@
-"""Drawing a population of maps at random, to a stated mean, spread, separation and personal taste."""
+"""Drawing tastes at random, to a stated mean, spread, separation and personal taste."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from panelsim.errors import InputError
-from panelsim.maps.combining import SecondOrder, additive, multiplicative
 from panelsim.maps.population import Population, separation
 from panelsim.maps.responses import Response
 from panelsim.maps.sensory_map import SensoryMap
-from panelsim.maps.tastes import MapTaste, personal_variation, scale_to_reach, slope_units, ways_to_differ
+from panelsim.maps.tastes import (
+    MapTaste,
+    TableTaste,
+    Taste,
+    personal_variation,
+    scale_to_reach,
+    slope_units,
+    ways_to_differ,
+)
 
 Array = NDArray[np.float64]
+Segments = Callable[[float], Sequence[Taste]]  # their tastes, for any size of their differences
 
-SHAPES = ("2-piece", "smoothed", "linear", "n-piece")
 INTERACTION = 0.5  # SD of a drawn second-order weight
 
 
-def draw_response(
-    shape: str, tested: Array, pieces: int, smooth: float, rng: np.random.Generator
-) -> Response:
+def draw_response(pieces: int, tested: Array, smooth: float, rng: np.random.Generator) -> Response:
     """A curve that bends downwards, with its corners among the levels `tested`."""
-    count = {"linear": 1, "2-piece": 2}.get(shape, pieces)
     low, high = (tested.min(), tested.max()) if np.ptp(tested) > 0 else (0, 1)
-    corners = (np.arange(1, count) + rng.uniform(-0.4, 0.4, count - 1)) / count
-    slopes = rng.normal(0, 0.5) + np.linspace(1, -1, count) * rng.uniform(0.5, 1.5) * (count > 1)
+    corners = (np.arange(1, pieces) + rng.uniform(-0.4, 0.4, pieces - 1)) / pieces
+    slopes = rng.normal(0, 0.5) + np.linspace(1, -1, pieces) * rng.uniform(0.5, 1.5) * (pieces > 1)
     edges = np.array([0, *(low + corners * (high - low)), 1])
-    return Response.from_slopes(edges, slopes / (high - low), smooth * (high - low) * (shape == "smoothed"))
+    return Response.from_slopes(edges, slopes / (high - low), smooth * (high - low))
+
+
+def draw_weights(ingredients: int, rng: np.random.Generator) -> Array:
+    """Second-order weights: 1 for each response alone, and a random weight for each pair."""
+    weights = np.triu(rng.normal(0, INTERACTION, (ingredients + 1, ingredients + 1)), 1)
+    weights[0, 1:] = 1
+    return weights
 
 
 def common_map(responses: Sequence[Response], levels: Array, mean: float, product_sd: float) -> SensoryMap:
@@ -48,38 +58,40 @@ def common_map(responses: Sequence[Response], levels: Array, mean: float, produc
     return start.with_slopes((mean * lift + size * pattern) * units)
 
 
-def recombined(common: SensoryMap, combine: str, merging: float, rng: np.random.Generator) -> SensoryMap:
-    """The same responses under another combining function, merged and tuned as in the paper."""
-    count = len(common.responses)
-    if combine == "additive" or count == 1:
-        return replace(common, combine=additive)
-    weights = np.triu(rng.normal(0, INTERACTION, (count + 1, count + 1)), 1)
-    weights[0, 1:] = 1
-    function = multiplicative if combine == "multiplicative" else SecondOrder(weights)
-    return replace(common, combine=function, merging=merging).tuned()
-
-
-def draw_population(
-    common: SensoryMap, levels: Array, shares: Array, apart: float, personal: float, rng: np.random.Generator
-) -> Population:
-    """Segments around `common` with the separation `apart`, and people around each."""
+def drawn_maps(
+    common: SensoryMap, levels: Array, shares: Array, personal: float, rng: np.random.Generator
+) -> Segments:
+    """Segments whose slopes lie around those of `common`, and people around each."""
     at, slopes = common.at(levels), common.slopes
     ways = ways_to_differ(at, levels)
     variation = personal_variation(at, ways, personal)
     departures = rng.standard_normal((len(shares), len(ways))) @ ways
     departures = _equally_apart(departures, at.liking(slopes + 1e-4 * departures))
     departures -= shares @ departures
+    return lambda size: [MapTaste(at, slopes + size * each, variation) for each in departures]
 
-    def population(scale: float) -> Population:
-        return Population(shares, [MapTaste(at, slopes + scale * each, variation) for each in departures])
 
-    scale = scale_to_reach(lambda scale: separation(population(scale).means), apart if len(shares) > 1 else 0)
-    if scale is None:
+def drawn_tables(
+    products: int, mean: float, product_sd: float, shares: Array, personal: float, rng: np.random.Generator
+) -> Segments:
+    """The same for products without recipes."""
+    draws = rng.standard_normal((1 + len(shares), products))
+    draws -= draws.mean(axis=1, keepdims=True)
+    common = mean + product_sd * draws[0] / draws[0].std(ddof=1)
+    departures = _equally_apart(draws[1:], 1e-4 * draws[1:])
+    departures -= shares @ departures
+    return lambda size: [TableTaste(common + size * each, personal, draws[:0]) for each in departures]
+
+
+def set_apart(population: Callable[[float], Population], apart: float) -> Population:
+    """The population whose true liking has the separation `apart`."""
+    size = scale_to_reach(lambda size: separation(population(size).means), apart)
+    if size is None:
         raise InputError(
             "panel.separation cannot be reached: these recipes and the ends of the scale do not let the "
             "segments differ that much. Lower it; half the scale's length is about the most."
         )
-    return population(scale)
+    return population(size)
 
 
 def _equally_apart(departures: Array, profiles: Array) -> Array:

@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist
 
 from panelsim.errors import InputError
 from panelsim.maps.sensory_map import EXTREME, SensoryMap
-from panelsim.maps.tastes import MapTaste, Taste
+from panelsim.maps.tastes import MapTaste, Taste, typical_people
 
 Array = NDArray[np.float64]
 
@@ -27,6 +27,7 @@ def separation(means: Array) -> float:
 class Population:
     shares: Array
     tastes: Sequence[Taste]
+    generosity: float = 0.0  # the SD of what people add to every product
     shifts: Array | None = None  # segments by products, added before clipping to meet stated means
 
     @property
@@ -38,7 +39,7 @@ class Population:
         """Whether liking follows from the recipe alone, so that untested recipes have a truth too."""
         return self.shifts is None and all(isinstance(taste, MapTaste) for taste in self.tastes)
 
-    def liking(self, segment: NDArray[np.intp], traits: Array) -> Array:
+    def liking(self, segment: NDArray[np.intp], traits: Array, generosity: Array) -> Array:
         """People by products, from −4 to 4."""
         members = [np.flatnonzero(segment == index) for index in range(len(self.tastes))]
         parts = [
@@ -49,6 +50,8 @@ class Population:
         place = np.empty_like(segment)
         place[np.concatenate(members)] = np.arange(len(segment))
         liking = np.vstack(parts).take(place, axis=0)
+        if self.generosity:
+            liking += generosity[:, None]
         if self.shifts is not None:
             liking += self.shifts[segment]
         return liking.clip(-EXTREME, EXTREME, out=liking)
@@ -57,18 +60,28 @@ class Population:
     def means(self) -> Array:
         """Segments by products: mean liking, after clipping."""
         shifts = np.zeros(len(self.tastes)) if self.shifts is None else self.shifts
-        return np.array([_mean(t.sample(), shift) for t, shift in zip(self.tastes, shifts, strict=True)])
+        return np.array([_mean(sample, shift) for sample, shift in zip(self._samples(), shifts, strict=True)])
 
     def with_segment_means(self, means: Array) -> Self:
         """Shifted so that clipping leaves each segment with exactly these means."""
-        shifts = [_shift([t.sample()], np.ones(1), row) for t, row in zip(self.tastes, means, strict=True)]
+        shifts = [_shift([each], np.ones(1), row) for each, row in zip(self._samples(), means, strict=True)]
         return replace(self, shifts=np.array(shifts))
 
     def with_panel_means(self, means: Array) -> Self:
         """Every segment shifted alike, so that the whole population has exactly these means."""
         shifts = np.zeros_like(self.means) if self.shifts is None else self.shifts
-        samples = [taste.sample() + shift for taste, shift in zip(self.tastes, shifts, strict=True)]
+        samples = [sample + shift for sample, shift in zip(self._samples(), shifts, strict=True)]
         return replace(self, shifts=shifts + _shift(samples, self.shares, means))
+
+    def loadings(self) -> Array:
+        """Factors by products, with the covariance of everyone's liking before generosity and clipping."""
+        people = [taste.liking(typical_people(taste.n_traits)) for taste in self.tastes]
+        means = np.array([each.mean(axis=0) for each in people]) + (0 if self.shifts is None else self.shifts)
+        means -= self.shares @ means
+        within = np.tensordot(self.shares, [np.cov(each.T, bias=True) for each in people], 1)
+        variances, directions = np.linalg.eigh(within + means.T * self.shares @ means)
+        real = variances > 1e-9
+        return (directions[:, real] * np.sqrt(variances[real])).T
 
     def at(self, levels: Array) -> Self:
         """The same people's liking of other recipes."""
@@ -77,6 +90,9 @@ class Population:
     def own_map(self, segment: int, traits: Array) -> SensoryMap:
         taste = self._map_tastes()[segment]
         return taste.own_map(traits[: taste.n_traits])
+
+    def _samples(self) -> list[Array]:
+        return [taste.sample(self.generosity) for taste in self.tastes]
 
     def _map_tastes(self) -> list[MapTaste]:
         if not self.has_maps:

@@ -3,12 +3,16 @@
 import itertools
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from panelsim.errors import InputError
+
+if TYPE_CHECKING:
+    from panelsim.files.sources import Source
 
 Array = NDArray[np.float64]
 
@@ -33,8 +37,11 @@ class Recipes:
         amounts = dict(zip(self.ingredients, np.array(self.amounts).T, strict=True))
         return pd.DataFrame({"product": list(self.products), **amounts})
 
-    def levels_of(self, recipes: pd.DataFrame) -> Array:
-        """The levels of other recipes, given in the same units."""
+    def read(self, source: "Source") -> tuple[pd.Index, Array]:
+        """The names and the levels of other recipes, from a table or a file in the same units."""
+        from panelsim.files.products import read_product_table  # slow to import
+
+        recipes = read_product_table(source)
         for name in self.ingredients:
             if name not in recipes:
                 raise InputError(
@@ -44,7 +51,7 @@ class Recipes:
         for name, (low, _), column in zip(self.ingredients, self.ranges, levels.T, strict=True):
             if not (column >= -1e-9).all():
                 raise InputError(f"Every recipe needs an amount of {name} that is {low:g} or more.")
-        return levels
+        return pd.Index(recipes["product"]), levels
 
     def _to_levels(self, amounts: Array) -> Array:
         low, high = np.reshape(self.ranges, (-1, 2)).T

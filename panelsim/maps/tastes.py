@@ -40,7 +40,7 @@ class Taste(ABC):
         """People by products."""
 
     @abstractmethod
-    def sample(self) -> Array:
+    def sample(self, generosity: float) -> Array:
         """Values by products: each column is spread as the segment's liking of that product is."""
 
 
@@ -55,8 +55,9 @@ class TableTaste(Taste):
         own, factors = np.hsplit(traits, [len(self._means)])
         return self._means + self._personal * own + factors @ self._loadings
 
-    def sample(self) -> Array:
-        return self._means + _QUANTILES * np.sqrt(self._personal**2 + (self._loadings**2).sum(axis=0))
+    def sample(self, generosity: float) -> Array:
+        variance = generosity**2 + self._personal**2 + (self._loadings**2).sum(axis=0)
+        return self._means + _QUANTILES * np.sqrt(variance)
 
 
 class MapTaste(Taste):
@@ -73,16 +74,21 @@ class MapTaste(Taste):
         step = max(1, CELLS_AT_ONCE // (len(self._at.map.responses) * self._at.basis.shape[1]))
         return np.vstack([self._at.liking(slopes[i : i + step]) for i in range(0, len(slopes), step)])
 
-    def sample(self) -> Array:
+    def sample(self, generosity: float) -> Array:
         if self._linear is not None:
-            return self._linear[0] + _QUANTILES * np.linalg.norm(self._linear[1], axis=0)
-        return self.liking(typical_people(self.n_traits) if self._variation.any() else self._variation[:1])
+            return self._linear[0] + _QUANTILES * np.hypot(
+                generosity, np.linalg.norm(self._linear[1], axis=0)
+            )
+        if not self._variation.any():
+            return self._at.liking(self._slopes[None]) + _QUANTILES * generosity
+        people = typical_people(self.n_traits + 1)
+        return self.liking(people[:, 1:]) + generosity * people[:, :1]
 
     def personal(self) -> float:
         """The SD of a member's own departure from the segment, apart from their overall level."""
         if self._linear is not None:
             return float(np.sqrt(self._linear[1].var(axis=1, ddof=1).sum()))
-        sample = self.sample()
+        sample = self.sample(0)
         return float(np.sqrt((sample - sample.mean(axis=0)).var(axis=1, ddof=1).mean()))
 
     def own_map(self, traits: Array) -> SensoryMap:

@@ -1,0 +1,37 @@
+"""Random numbers: one stream for each seed, named source and serving, indexed by assessor.
+
+So a larger panel keeps its first assessors, and switching one source off leaves the others' draws alone.
+"""
+
+import zlib
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Serving = tuple[int, int]  # session and position
+
+FOR_LIFE: Serving = (0, 0)
+
+
+def stream(seed: int, source: str, serving: Serving = FOR_LIFE) -> np.random.Generator:
+    key = np.random.SeedSequence(seed, spawn_key=(zlib.crc32(source.encode()), *serving))
+    return np.random.Generator(np.random.SFC64(key))
+
+
+class Streams:
+    """Draws for a whole panel, kept so that assessors may ask for theirs in any order."""
+
+    def __init__(self, seed: int, assessors: int) -> None:
+        self._seed, self._assessors = seed, assessors
+        self._drawn: dict[tuple[str, str, Serving], Array] = {}
+
+    def draw(self, distribution: str, source: str, serving: Serving = FOR_LIFE) -> Array:
+        """One number an assessor. `distribution` is a method of numpy's Generator."""
+        key = (distribution, source, serving)
+        if key not in self._drawn:
+            self._drawn[key] = getattr(stream(self._seed, source, serving), distribution)(self._assessors)
+        return self._drawn[key]
+
+    def forget_servings(self) -> None:
+        self._drawn = {key: drawn for key, drawn in self._drawn.items() if key[2] == FOR_LIFE}

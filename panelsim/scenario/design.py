@@ -1,0 +1,111 @@
+"""The `[design]` table: who gets which product, and when."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal, Self
+
+import pandas as pd
+from pydantic import PrivateAttr
+
+from panelsim.designs.counting import NOTHING
+from panelsim.designs.design import Design
+from panelsim.designs.make import make_design
+from panelsim.designs.request import check_sizes
+from panelsim.errors import InputError
+from panelsim.maps.recipes import Recipes
+from panelsim.scenario.keys import Count, Name, Table, require_among
+
+
+class DesignTable(Table):
+    kind: Literal["complete", "balanced", "sensory-informed", "random"] = "balanced"
+    per_assessor: Count = 0
+    sessions: Count = 1
+    replicates: Count = 1
+    warm_up: Name | None = None
+    reference: Name | None = None
+    profile: Path | None = None
+    file: Path | None = None
+    sheet: Name | None = None
+
+    # What the files held travels with the scenario, to other processes and machines too.
+    _own: Design | None = PrivateAttr(None)
+    _profile: dict[str, list[object]] | None = PrivateAttr(None)
+
+    def completed(self, recipes: Recipes, assessors: int, seed: int) -> Self:
+        """With its files read, and checked against the products and the panel's size (0 if not stated)."""
+        design = self.filled(per_assessor=len(recipes.products))
+        for key in ("warm_up", "reference"):
+            require_among(filter(None, [getattr(self, key)]), recipes.products, f"design.{key}", "product")
+        if self.profile is not None:
+            from panelsim.files.products import read_product_table  # slow to import
+
+            design._profile = read_product_table(self.profile, what="profile").to_dict("list")
+        if self.file is not None:
+            return design._with_file(self.file, recipes, assessors, seed)
+        if not assessors:
+            raise InputError("panel.assessors is missing. Add it under [panel], as in assessors = 120.")
+        if self.kind == "sensory-informed" and self.profile is None and not recipes.ingredients:
+            raise InputError(
+                "design.kind is sensory-informed, which needs recipes or design.profile. Add either."
+            )
+        try:
+            check_sizes(
+                len(recipes.products),
+                design.per_assessor,
+                assessors,
+                self.sessions,
+                self.replicates,
+                self.kind,
+            )
+        except InputError as error:
+            sizes = f"design.per_assessor = {design.per_assessor}, panel.assessors = {assessors}"
+            sizes += "".join(
+                f", design.{key} = {getattr(self, key)}" for key in self.states("sessions", "replicates")
+            )
+            raise InputError(f"These sizes cannot work: {sizes}. {error}") from None
+        return design
+
+    @property
+    def own(self) -> Design | None:
+        """The design that `file` holds."""
+        return self._own
+
+    def _with_file(self, file: Path, recipes: Recipes, assessors: int, seed: int) -> Self:
+        from panelsim.designs.file import read_design  # slow to import
+
+        for key in self.states("kind", "replicates", "warm_up"):
+            raise InputError(f"design.file already settles design.{key}. Remove one of the two.")
+        profile = None if self._profile is None else pd.DataFrame(self._profile)
+        own = read_design(
+            file, recipes.products, sheet=self.sheet, profile=profile, reference=self.reference, seed=seed
+        )
+        each = int(((own.order != NOTHING) & (own.repeat == 0) & own.scored).sum(axis=1).max())
+        sizes = {"per_assessor": each, "sessions": int(own.session.max())}
+        stated = {f"design.{key}": (getattr(self, key), sizes[key]) for key in self.states(*sizes)}
+        stated["panel.assessors"] = (assessors or len(own.order), len(own.order))
+        for key, (typed, found) in stated.items():
+            if typed != found:
+                raise InputError(
+                    f"{key} is {typed}, but {file.name} has {found}. Remove {key}, or correct it."
+                )
+        design = self.resolved(**sizes)
+        design._own = own
+        return design
+
+
+def design_of(design: DesignTable, recipes: Recipes, assessors: int, seed: int) -> Design:
+    if design.own is not None:
+        return design.own
+    # Random blocks are quick to draw and differ from run to run, so keeping them would only cost memory.
+    return (_made.__wrapped__ if design.kind == "random" else _made)(design, recipes, assessors, seed)
+
+
+@lru_cache(maxsize=16)
+def _made(design: DesignTable, recipes: Recipes, assessors: int, seed: int) -> Design:
+    profile = None if design._profile is None else pd.DataFrame(design._profile)
+    if profile is None and design.kind == "sensory-informed":
+        profile = recipes.table()
+    settings = design.model_dump(include={"kind", "sessions", "replicates", "warm_up", "reference"})
+    return make_design(
+        recipes.products, design.per_assessor, assessors, profile=profile, seed=seed, **settings
+    )

@@ -1,0 +1,150 @@
+"""From a `[panel]` table to the population that assessors are drawn from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from panelsim.errors import InputError
+from panelsim.maps.drawn import drawn_maps, drawn_tables, set_apart
+from panelsim.maps.population import Population, separation
+from panelsim.maps.recipes import Recipes
+from panelsim.maps.sensory_map import EXTREME
+from panelsim.maps.tastes import MapTaste, TableTaste, Taste, personal_variation, ways_to_differ
+from panelsim.scenario.keys import in_order
+from panelsim.scenario.maps import MapTable, build_map
+from panelsim.scenario.panel import USUAL_MEAN, USUAL_PRODUCT_SD, PanelTable
+from panelsim.scenario.scale import ResponseScale
+
+Array = NDArray[np.float64]
+
+# In points of the 9-point scale.
+REAL_PERSONAL = 1.25  # all stable differences in taste, segments included, as real panels show them
+LEAST_PERSONAL = 0.6
+
+
+def population_of(panel: PanelTable, recipes: Recipes, scale: ResponseScale, seed: int) -> Population:
+    """Cached by what shapes tastes, so that a change of size or of noise costs nothing."""
+    tastes = panel.model_copy(update={"assessors": 0, "behaviour": None})
+    return _population(tastes, panel.behaviour.generosity / scale.unit, recipes, scale, seed)
+
+
+@lru_cache(maxsize=16)
+def _population(
+    panel: PanelTable, generosity: float, recipes: Recipes, scale: ResponseScale, seed: int
+) -> Population:
+    builder = _Builder(panel, generosity, recipes, scale, np.random.default_rng([seed, 2]))
+    return builder.stated() if panel.segment_tables[0].is_stated else builder.drawn()
+
+
+class _Builder:
+    """Values come in on the rating scale and leave on the maps' scale."""
+
+    def __init__(
+        self,
+        panel: PanelTable,
+        generosity: float,
+        recipes: Recipes,
+        scale: ResponseScale,
+        rng: np.random.Generator,
+    ) -> None:
+        self.panel, self.generosity, self.recipes, self.scale, self.rng = (
+            panel,
+            generosity,
+            recipes,
+            scale,
+            rng,
+        )
+        shares = np.array([segment.share for segment in panel.segment_tables], float)
+        shares[np.isnan(shares)] = (1 - np.nansum(shares)) / max(1, np.isnan(shares).sum())
+        self.shares = shares / shares.sum()
+        self.means = None if panel.means is None else self._liking(panel.means, "panel.means")
+
+    def drawn(self) -> Population:
+        panel, unit = self.panel, self.scale.unit
+        mean = USUAL_MEAN if panel.mean is None else (panel.mean - self.scale.middle) / unit
+        sd = USUAL_PRODUCT_SD if panel.product_sd is None else panel.product_sd / unit
+        apart = (panel.separation or 0) / unit
+        personal = self._personal(None, apart)
+        if self.recipes.ingredients or panel.map is not None:
+            common = build_map(panel.map or MapTable(), "panel.map", self.recipes, mean, sd, self.rng)
+            tastes = drawn_maps(common, self.recipes.levels, self.shares, personal, self.rng)
+        else:
+            tastes = drawn_tables(len(self.recipes.products), mean, sd, self.shares, personal, self.rng)
+        return self._set_apart(lambda size: Population(self.shares, tastes(size), self.generosity), apart)
+
+    def stated(self) -> Population:
+        segments, levels = self.panel.segment_tables, self.recipes.levels
+        keys = [f"panel.segments.{number}" for number in range(1, len(segments) + 1)]
+        maps = [
+            None
+            if segment.map is None
+            else build_map(
+                segment.map, f"{key}.map", self.recipes, USUAL_MEAN, USUAL_PRODUCT_SD, self.rng
+            ).at(levels)
+            for segment, key in zip(segments, keys, strict=True)
+        ]
+        means = np.array([
+            self._liking(segment.liking or (), f"{key}.liking") if at is None else at.liking()[0].clip(-EXTREME, EXTREME)
+            for segment, key, at in zip(segments, keys, maps, strict=True)
+        ])  # fmt: skip
+        if self.panel.separation is not None and len(segments) > 1:
+            means = self._stretched(means, self.panel.separation / self.scale.unit)
+        tastes: list[Taste] = []
+        for segment, key, at, row in zip(segments, keys, maps, means, strict=True):
+            personal = self._personal(segment.personal, separation(means))
+            if at is None:
+                loadings = [self._by_product(each, f"{key}.loadings") for each in segment.loadings]
+                tastes.append(
+                    TableTaste(row, personal, np.reshape(loadings, (-1, len(row))) / self.scale.unit)
+                )
+            else:
+                tastes.append(
+                    MapTaste(at, at.map.slopes, personal_variation(at, ways_to_differ(at, levels), personal))
+                )
+        population = Population(self.shares, tastes, self.generosity)
+        if None in maps:
+            is_table = np.array([[at is None] for at in maps])
+            population = population.with_segment_means(np.where(is_table, means, population.means))
+        return self._with_means(population)
+
+    def _set_apart(self, population: Callable[[float], Population], apart: float) -> Population:
+        return set_apart(
+            lambda size: self._with_means(population(size)), apart if len(self.shares) > 1 else 0
+        )
+
+    def _with_means(self, population: Population) -> Population:
+        return population if self.means is None else population.with_panel_means(self.means)
+
+    def _stretched(self, means: Array, apart: float) -> Array:
+        """The segments' tables moved towards or away from the panel's means, each keeping its own level."""
+        departures = means - self.shares @ means
+        departures -= departures.mean(axis=1, keepdims=True)
+        now = separation(means)
+        stretched = means + (apart / max(now, 1e-9) - 1) * departures
+        if np.abs(stretched).max() > EXTREME or (now < 1e-9 and apart):
+            raise InputError(
+                f"panel.separation cannot be reached from the liking tables, which are {now * self.scale.unit:.2f} "
+                "apart, without leaving the scale. Lower it, or remove it to use the tables as they are."
+            )
+        return stretched
+
+    def _personal(self, own: float | None, apart: float) -> float:
+        """By default, what segments this far `apart` leave of a real panel's differences in taste."""
+        stated = self.panel.personal if own is None else own
+        if stated is not None:
+            return stated / self.scale.unit
+        between = apart**2 * (1 - self.shares @ self.shares) / 2
+        return float(np.sqrt(max(REAL_PERSONAL**2 - between, LEAST_PERSONAL**2)))
+
+    def _by_product(self, values: Sequence[float] | Mapping[str, float], key: str) -> Array:
+        return np.array(in_order(values, self.recipes.products, key, "product"), float)
+
+    def _liking(self, values: Sequence[float] | Mapping[str, float], key: str) -> Array:
+        liking, scale = self._by_product(values, key), self.scale
+        if liking.min() < scale.low or liking.max() > scale.high:
+            raise InputError(
+                f"{key} leaves the rating scale. Use values from {scale.low:g} to {scale.high:g}."
+            )
+        return (liking - scale.middle) / scale.unit

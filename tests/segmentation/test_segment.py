@@ -157,7 +157,7 @@ def test_the_command_on_the_white_bread_study(command, real_data, tmp_path):
 
 
 def test_a_very_large_panel_is_judged_on_a_sample_and_assigned_in_full():
-    study = latent_study(7, shares=(0.6, 0.4), assessors=9000, products=6, factors=0)
+    study = latent_study(7, shares=(0.6, 0.4), assessors=9000, products=6, separation=1.5)
     found = panelsim.segment(study.ratings)
     assert found.n_segments == 2
     assert adjusted_rand_score(study.segment, found.assignments["segment"]) > 0.6

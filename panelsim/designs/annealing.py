@@ -128,8 +128,10 @@ def _propose(rows: Order, move: int, products: int, changes: Counts, stream: Str
     if move == REORDER:
         other_column = below(stream, rows.shape[1])
     else:  # trades stay inside a round of rows, so that every round keeps its products in their places
-        first = row - row % products
-        other_row = first + below(stream, min(products, len(rows) - first))
+        # Two rounds where blocks are nearly complete: a cyclic square of prime order has no trades.
+        reach = products * (1 + (rows.shape[1] >= products - 1))
+        first = row - row % reach
+        other_row = first + below(stream, min(reach, len(rows) - first))
     planned = 0
     leaving = rows[row, column]
     while True:

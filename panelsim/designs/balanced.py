@@ -4,11 +4,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from panelsim.designs.blocks import MOST_SEARCHED, balanced_blocks
-from panelsim.designs.counting import Order
+from panelsim.designs.blocks import balanced_blocks
+from panelsim.designs.counting import Order, carry_counts, off_diagonal, pair_counts
 from panelsim.designs.developed import cyclic_rounds
 from panelsim.designs.ordering import Ordering
-from panelsim.designs.searching import Stream, new_stream
+from panelsim.designs.searching import MOST_SEARCHED, Stream, new_stream
 from panelsim.designs.sittings import Sittings
 from panelsim.designs.williams import williams_rows
 
@@ -34,10 +34,14 @@ def _build(products: int, sittings: Sittings, assessors: int, has_reference: boo
             ordering.mend(order, max(0, assessors // (2 * products) - 2) * 2 * products)
         return order
 
+    # Where some pairs never meet, cyclic blocks link the products less well than free ones do.
+    all_meet = assessors * sittings.size * (sittings.size - 1) >= products * (products - 1)
+    may_cycle = all_meet and not has_reference and sittings.replicates == 1
     earlier = np.empty((0, sittings.servings), np.int32)
-    if not has_reference and sittings.replicates == 1:
+    if may_cycle:
         earlier = _whole_rounds(products, sittings, assessors, stream)
     if len(earlier) == assessors:
+        ordering.mend(earlier, 0)
         return earlier
     blocks = balanced_blocks(
         products - has_reference, sittings.size - has_reference, assessors, earlier, stream
@@ -47,7 +51,9 @@ def _build(products: int, sittings: Sittings, assessors: int, has_reference: boo
     shuffled = np.random.default_rng(0).permuted(blocks, axis=1)
     order = np.vstack([earlier, np.tile(shuffled, sittings.replicates)])
     ordering.arrange(order, len(earlier))
-    ordering.mend(order, len(earlier))
+    if not ordering.mend(order, len(earlier)) and may_cycle:
+        cyclic = _beside_whole_rounds(products, sittings, assessors, stream)
+        return order if cyclic is None else cyclic
     return order
 
 
@@ -56,12 +62,20 @@ _remembered = lru_cache(maxsize=64)(_build)
 
 def _whole_rounds(products: int, sittings: Sittings, assessors: int, stream: Stream) -> Order:
     """As much of the design as cyclic rounds do best: all of it, the bulk of a large one, or none."""
-    nothing = np.empty((0, sittings.size), np.int32)
-    # Where some pairs never meet, cyclic blocks link the products less well than free ones do.
-    if assessors * sittings.size * (sittings.size - 1) < products * (products - 1):
-        return nothing
     bulk = (assessors - LEFT_TO_SEARCH) // products if assessors > MOST_SEARCHED else 0
     if assessors % products == 0:
         order, fits = cyclic_rounds(products, sittings, assessors // products, stream)
         return order if fits else order[: bulk * products]
-    return cyclic_rounds(products, sittings, bulk, stream)[0] if bulk else nothing
+    return (
+        cyclic_rounds(products, sittings, bulk, stream)[0] if bulk else np.empty((0, sittings.size), np.int32)
+    )
+
+
+def _beside_whole_rounds(products: int, sittings: Sittings, assessors: int, stream: Stream) -> Order | None:
+    """Cyclic rounds, give or take one row. Positions then have no room, which can defeat the free search."""
+    rounds = round(assessors / products)
+    if abs(assessors - rounds * products) > 1:
+        return None
+    order = np.resize(cyclic_rounds(products, sittings, rounds, stream)[0], (assessors, sittings.size))
+    counts = pair_counts(order, products), carry_counts(order, sittings.follows, products)
+    return order if all(np.ptp(off_diagonal(each)) <= 2 for each in counts) else None

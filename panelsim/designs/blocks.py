@@ -8,10 +8,9 @@ from panelsim.designs.bounds import balancing_step, least_pair_spread, pair_floo
 from panelsim.designs.counting import Counts, Order, linked_sets, members, off_diagonal, pair_counts
 from panelsim.designs.developed import exact_blocks
 from panelsim.designs.pair_search import WORD, Members, deal, fit_pairs
-from panelsim.designs.searching import Effort, Stream
+from panelsim.designs.searching import MOST_SEARCHED, Effort, Stream
 from panelsim.designs.sequence import in_even_sequence
 
-MOST_SEARCHED = 2_000
 PROMISED_SPREAD = 2
 ANNEALING_WORK = 30_000_000
 TO_KEEP_PROMISE = Effort(work=40_000_000, patience=100_000_000)

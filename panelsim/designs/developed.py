@@ -16,7 +16,8 @@ from panelsim.designs.searching import Stream
 from panelsim.designs.sequence import least_alike_first, level_rounds
 from panelsim.designs.sittings import Sittings
 
-WORK = 10_000_000
+MOST_WORK = 8_000_000
+UPHILL = 0.004
 WORK_TO_ADJUST = 100_000
 MOST_INEXACT_COPIES = 32
 
@@ -27,14 +28,14 @@ def exact_blocks(products: int, size: int, assessors: int, stream: Stream) -> Or
     for rank, group in zip(range(1, 5), _groups(products, assessors), strict=False):
         base = random_blocks(products, smaller, assessors // len(group), np.random.default_rng(0))
         pairs = _aim(_orbit_tally(group, all_pairs(smaller), ordered=False), assessors)
-        if anneal(base, [pairs], REPLACE, WORK // rank, stream):
+        if anneal(base, [pairs], REPLACE, _work(base) // rank, stream, uphill=UPHILL):
             member = members(group[:, base].reshape(-1, smaller), products)
             return np.nonzero(member == (smaller == size))[1].reshape(-1, size).astype(np.int32)
     return None
 
 
 def cyclic_rounds(products: int, sittings: Sittings, rounds: int, stream: Stream) -> tuple[Order, bool]:
-    """`rounds` base blocks, each shifted to all products, and whether all counts are within 1.
+    """`rounds` base blocks, each shifted to all products, and whether pair counts are within 1.
 
     A round puts every product once in every place. A period of `products` − 1 rounds can balance
     pairs and carry-over exactly, and is then repeated. If it falls short, the next one makes up for it.
@@ -44,7 +45,7 @@ def cyclic_rounds(products: int, sittings: Sittings, rounds: int, stream: Stream
     carry = _orbit_tally(group, np.diag(sittings.follows[1:], 1), ordered=True)
     period, parts = products - 1, []
     pairs_before, carry_before = np.zeros_like(pairs.step), np.zeros_like(carry.step)
-    base, done, fits = np.empty((0, sittings.size), np.int32), 0, False
+    base, done, pairs_fit, fits = np.empty((0, sittings.size), np.int32), 0, False, False
     while done < rounds:
         spare = (rounds - done) // period - 1  # the last stretch is one to two periods long
         length = period if spare > 0 else rounds - done
@@ -53,13 +54,20 @@ def cyclic_rounds(products: int, sittings: Sittings, rounds: int, stream: Stream
             base = random_blocks(products, sittings.size, length, np.random.default_rng(0))
         copies = 1 if is_new else max(1, spare if fits else min(spare // 2, MOST_INEXACT_COPIES))
         done += copies * length
-        work = WORK // (1 + (rounds >= 2 * period)) if is_new else WORK_TO_ADJUST
-        fits = anneal(base, [_aim(pairs, done * products, pairs_before, copies)], REPLACE, work, stream)
-        fits &= anneal(base, [_aim(carry, done * products, carry_before, copies)], REORDER, work // 4, stream)
+        work = _work(base) // (1 + (rounds >= 2 * period)) if is_new else WORK_TO_ADJUST
+        aim = _aim(pairs, done * products, pairs_before, copies)
+        pairs_fit = anneal(base, [aim], REPLACE, work, stream, uphill=UPHILL)
+        aim = _aim(carry, done * products, carry_before, copies)
+        fits = anneal(base, [aim], REORDER, work // 6, stream, uphill=UPHILL) and pairs_fit
         pairs_before += copies * pairs.count(base)
         carry_before += copies * carry.count(base)
         parts += [_shifted(base, [pairs, carry])] * copies
-    return np.concatenate(parts), fits
+    return np.concatenate(parts), pairs_fit
+
+
+def _work(base: Order) -> int:
+    """A few small base blocks have few choices, so a search that has not succeeded soon never will."""
+    return min(MOST_WORK, 20_000 * base.size**2)
 
 
 def _shifted(base: Order, tallies: list[Tally]) -> Order:

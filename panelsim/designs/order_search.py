@@ -17,7 +17,7 @@ RAISE, LOWER = range(2)
 RATE, FLOOR, CEILING = range(3)  # of a product's count at any one serving, for the whole list
 UNIT = 1 << 24  # rates are whole numbers of this fraction, so that every machine rounds alike
 BUMP = 2
-BUMPS_BETWEEN_FADES = 1000
+BUMPS_BETWEEN_FADES = 300
 MOST_PASSES = 6
 
 

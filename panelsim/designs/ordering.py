@@ -16,13 +16,11 @@ from panelsim.designs.order_search import (
     mend_order,
     order_in_turn,
 )
-from panelsim.designs.searching import Effort, Stream
+from panelsim.designs.searching import MOST_SEARCHED, Effort, Stream
 from panelsim.designs.sittings import Sittings
 from panelsim.progress import progress
 
-MOST_SEARCHED = 2_000
 SERVINGS_AT_ONCE = 20_000
-CARRY_WEIGHT = 32
 ANY = 10**9
 
 
@@ -30,22 +28,27 @@ class Aim(NamedTuple):
     carry_spread: int
     slack: float  # how far a position count in a first part of the list may stray from its mean
     position_weight: int
+    carry_weight: int
     effort: Effort
 
 
-# Each list is tried in turn until one aim is met. The last promise asks only for level positions.
+# Each list is tried in turn until one aim is met.
 TO_KEEP_PROMISE = (
-    Aim(2, 2, 20, Effort(1_000_000, 10_000_000)),
-    Aim(2, 2.5, 32, Effort(3_000_000, 30_000_000)),
-    Aim(2, 3, 48, Effort(3_000_000, 30_000_000)),
-    Aim(2, ANY, 32, Effort(10_000_000, 100_000_000)),
-    Aim(4, ANY, 32, Effort(10_000_000, 100_000_000)),
-    Aim(ANY, ANY, 32, Effort(300_000_000, ANY * ANY)),
+    Aim(2, 2, 16, 32, Effort(1_000_000, 10_000_000)),
+    Aim(2, 2.5, 16, 32, Effort(2_000_000, 20_000_000)),
+    Aim(2, 3, 12, 32, Effort(3_000_000, 30_000_000)),
+    Aim(2, 4, 16, 32, Effort(6_000_000, 60_000_000)),
+    Aim(2, ANY, 16, 32, Effort(8_000_000, 100_000_000)),
+    Aim(2, ANY, 64, 128, Effort(25_000_000, 600_000_000)),
 )
 TO_DO_BETTER = (
-    Aim(1, 2, 12, Effort(1_500_000, 4_000_000)),
-    Aim(1, 2.5, 12, Effort(4_000_000, 15_000_000)),
-    Aim(1, 3, 12, Effort(14_000_000, 60_000_000)),
+    Aim(1, 2, 12, 32, Effort(1_000_000, 3_000_000)),
+    Aim(1, 2.5, 8, 32, Effort(3_000_000, 12_000_000)),
+    Aim(1, 3, 8, 32, Effort(12_000_000, 50_000_000)),
+)
+FAILING_THAT = (
+    Aim(3, ANY, 16, 32, Effort(10_000_000, 100_000_000)),
+    Aim(ANY, ANY, 32, 32, Effort(300_000_000, ANY * ANY)),  # level positions alone
 )
 
 
@@ -71,23 +74,29 @@ class Ordering:
                 order_in_turn(rows, start, self.sittings.size, layout, cells, rate, price)
                 advance(len(rows))
 
-    def mend(self, order: Order, first: int) -> None:
-        """Change rows from `first` on until positions are within 1 and carry-over within 2, or 1."""
+    def mend(self, order: Order, first: int) -> bool:
+        """Change rows from `first` on, and say if positions are now within 1 and carry-over within 2."""
         last = order[max(first, len(order) - MOST_SEARCHED) :]
         fixed = self._counts(order[: len(order) - len(last)])
-        for aim in TO_KEEP_PROMISE:
-            if self._fit(last, fixed, len(order), aim):
-                break
-        trial = last.copy()
-        if aim.carry_spread == 2 and any(self._fit(trial, fixed, len(order), aim) for aim in TO_DO_BETTER):
+
+        def meets(rows: Order, aims: tuple[Aim, ...]) -> bool:
+            return any(self._fit(rows, fixed, len(order), aim) for aim in aims)
+
+        if not meets(last, TO_KEEP_PROMISE):
+            meets(last, FAILING_THAT)
+            return False
+        if meets(trial := last.copy(), TO_DO_BETTER):
             last[:] = trial
+        return True
 
     def _fit(self, rows: Order, fixed: Counts, total: int, aim: Aim) -> bool:
-        cells = self._cells(rows, position_weight=aim.position_weight, carry_weight=CARRY_WEIGHT)
+        cells = self._cells(rows, position_weight=aim.position_weight, carry_weight=aim.carry_weight)
         counts = cells[:, :, COUNT]
         counts += fixed
         cells[:, :, LOW], cells[:, :, HIGH] = windows = self._windows(total, aim.carry_spread)
         faults = int(np.abs(counts - counts.clip(*windows)).sum())
+        if not faults:
+            return True
         blocks = rows.reshape(-1, self.sittings.size)
         serving = np.arange(rows.size).reshape(blocks.shape) % rows.shape[1]
         place = np.full((self.products, len(blocks)), -1)
@@ -144,6 +153,6 @@ class Ordering:
         low, high = np.floor(means), np.ceil(means)
         if carry_spread > 1:
             carry = means[: self.products]
-            low[: self.products] = np.maximum(np.rint(carry) - carry_spread // 2, 0)
+            low[: self.products] = np.maximum(np.rint(carry - carry_spread / 2), 0)
             high[: self.products] = (low[: self.products] + carry_spread) * (carry > 0)
         return low.astype(np.int64), high.astype(np.int64)

@@ -10,6 +10,8 @@ from panelsim.compiled import Function
 
 Stream = NDArray[np.int64]
 
+MOST_SEARCHED = 2_000  # a search changes only this many rows, at the end of the list
+
 
 class Effort(NamedTuple):
     """A unit of `work` is about one move priced. A search gives up sooner once the work since its

@@ -22,7 +22,7 @@ Floats = NDArray[np.float64]
 LEAST_EFFICIENCY, AIMED_EFFICIENCY = 0.99, 0.9915
 MOST_SEARCHED = 2_400
 MOST_ATTEMPTS = 5
-WORK_A_SERVING, MOST_WORK = 600, 5_000_000
+WORK_A_SERVING, MOST_WORK = 600, 3_000_000
 # What one meeting adds to a count. Goals are whole numbers, so this is also how finely they are set.
 PAIR_STEP, CARRY_STEP = 16, 8
 ROUNDING_VARIANCE = 0.2
@@ -66,6 +66,8 @@ def _informed(distance: Floats, sittings: Sittings, assessors: int, has_referenc
     )
     noise = ROUNDING_VARIANCE / np.maximum(means, 0.1) ** 2
     squared_tilts = np.maximum((1 - AIMED_EFFICIENCY) * free - noise, noise / 16)
+    # A large block cannot avoid every close pair, so it falls short of its goal and must aim further.
+    squared_tilts *= np.array([max(1, min(size, free - size) / 3) for size in sizes]) ** 2
     stream, work = new_stream(), min(MOST_WORK, WORK_A_SERVING * order.size)
     for _ in range(MOST_ATTEMPTS):
         goals = [
@@ -78,8 +80,9 @@ def _informed(distance: Floats, sittings: Sittings, assessors: int, has_referenc
         short = reached < LEAST_EFFICIENCY
         if not (short & (squared_tilts > noise / 16)).any():
             break
-        lowered = np.maximum(squared_tilts - 1.5 * (AIMED_EFFICIENCY - reached) * free, noise / 16)
-        squared_tilts = np.where(short, lowered, squared_tilts)
+        lowered = squared_tilts * ((1 - AIMED_EFFICIENCY) / (1 - np.minimum(reached, LEAST_EFFICIENCY))) ** 3
+        squared_tilts = np.where(short, np.maximum(lowered, noise / 16), squared_tilts)
+        work = work * 2 // 3  # later attempts start close to their goal
     if not is_connected(pair_counts(order, products)):  # so few assessors leave no room for a tilt
         return balanced_order(products, sittings, assessors, has_reference)
     if not has_reference:
@@ -122,9 +125,9 @@ def _direction(distance: Floats) -> Floats:
 
 
 def _tallies(goals: list[Floats], sizes: list[int], products: int) -> list[Tally]:
-    """Pair counts at each nested size, and carry-over in proportion to the whole block's pairs."""
+    """Pair counts at each nested size, and even carry-over as a lesser goal."""
     size = sizes[-1]
-    carry = np.rint(goals[-1] / size * CARRY_STEP).astype(np.int64)
+    carry = np.full(goals[-1].shape, round(goals[-1].mean() / size * CARRY_STEP))
     tallies = [
         pair_tally(np.eye(size, k=1, dtype=bool), carry, carry, products, step=CARRY_STEP, ordered=True)
     ]

@@ -21,6 +21,18 @@ def from_latent(seed, **settings):
     return latent_study(seed, **settings).ratings
 
 
+def from_simulator(seed, assessors=420, each=6, twin=False, scale=None, ingredients=4, **behaviour):
+    """Products and tastes are drawn anew for each seed."""
+    scenario = panelsim.Scenario(
+        seed=seed,
+        products={"count": 12, "ingredients": ingredients},
+        panel={"assessors": assessors, "segments": 3 if twin else 1, "behaviour": behaviour},
+        design={"kind": "random", "per_assessor": each},
+        scale=scale or {},
+    )
+    return panelsim.simulate(scenario.without_segments() if twin else scenario).responses
+
+
 ROUGH = {"heavy_tails": True, "careless": 0.05}
 PANELS = {
     "yardstick, 100 × 6": partial(from_yardstick, assessors=100),
@@ -28,6 +40,17 @@ PANELS = {
     "yardstick, 420 × 3": partial(from_yardstick, per_assessor=3),
     "yardstick, 420 × 12": partial(from_yardstick, per_assessor=12),
     "yardstick, 3,000 × 6": partial(from_yardstick, assessors=3000),
+    "consumer, 100 × 6": partial(from_simulator, assessors=100),
+    "consumer, 420 × 6": from_simulator,
+    "consumer, 420 × 12": partial(from_simulator, each=12),
+    "consumer, 3,000 × 6": partial(from_simulator, assessors=3000),
+    "consumer, 1,000 × 12, 2 ingredients": partial(from_simulator, assessors=1000, each=12, ingredients=2),
+    "consumer, 7-point, 5% careless": partial(from_simulator, scale={"points": 7}, careless=0.05),
+    "consumer, line, 1,000 × 12": partial(from_simulator, assessors=1000, each=12, scale={"line": True}),
+    "consumer, a plan's twin, 100 × 6": partial(from_simulator, assessors=100, twin=True),
+    "consumer, a plan's twin, 420 × 3": partial(from_simulator, each=3, twin=True),
+    "consumer, a plan's twin, 420 × 6": partial(from_simulator, twin=True),
+    "consumer, a plan's twin, 420 × 12": partial(from_simulator, each=12, twin=True),
     "latent, 7-point, heavy tails, 5% careless": partial(from_latent, scale="7-point", **ROUGH),
     "latent, line, heavy tails, 5% careless, 100 × 12": partial(
         from_latent, scale="line", assessors=100, each=12, **ROUGH

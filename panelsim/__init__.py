@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from panelsim.panel.panel import Panel as Panel
     from panelsim.panel.study import Study as Study
     from panelsim.panel.study import simulate as simulate
+    from panelsim.planning.rehearsal import run as run
     from panelsim.ratings.compare import compare as compare
     from panelsim.ratings.read import read_ratings as read_ratings
     from panelsim.scenario.load import load_scenario as load_scenario
@@ -41,6 +42,7 @@ _EXPORTS = {
     "load_scenario": "scenario.load:load_scenario",
     "read_products": "files.products:read_product_table",
     "read_ratings": "ratings.read:read_ratings",
+    "run": "planning.rehearsal:run",
     "segment": "segmentation.segment:segment",
     "simulate": "panel.study:simulate",
 }

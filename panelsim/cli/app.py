@@ -8,8 +8,11 @@ import typer
 from panelsim import __version__
 from panelsim.cli.compare import compare
 from panelsim.cli.design import design
+from panelsim.cli.init import init
 from panelsim.cli.model import model
+from panelsim.cli.run import run
 from panelsim.cli.segment import segment
+from panelsim.cli.simulate import simulate
 from panelsim.errors import InputError
 
 app = typer.Typer(
@@ -33,10 +36,8 @@ def _panelsim(
 
 
 # Commands, in the order that help lists them.
-app.command()(design)
-app.command()(compare)
-app.command()(segment)
-app.command()(model)
+for command in (run, init, design, simulate, compare, segment, model):
+    app.command()(command)
 
 
 def main(arguments: list[str] | None = None) -> None:

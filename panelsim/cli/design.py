@@ -15,7 +15,7 @@ def _option(metavar: str, text: str, *names: str) -> Any:
 
 def design(
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="Your own design, to check and to make sheets for.")
+        Path | None, typer.Argument(metavar="[FILE]", help="Your own design, to check and make sheets for.")
     ] = None,
     products: Annotated[
         str | None, _option("N|NAMES", "A count, or names between commas. By default, the profile's.")
@@ -29,7 +29,7 @@ def design(
     ] = None,
     profile: Annotated[Path | None, _option("FILE", "A sensory profile or recipes, a row a product.")] = None,
     sessions: Annotated[int | None, _option("N", "Sittings that share an assessor's servings.")] = None,
-    replicates: Annotated[int | None, _option("N", "Times that an assessor gets each of their products.")] = None,
+    replicates: Annotated[int | None, _option("N", "Times an assessor gets each of their products.")] = None,
     warm_up: Annotated[str | None, _option("PRODUCT", "An unscored sample that opens every sitting.")] = None,
     reference: Annotated[str | None, _option("PRODUCT", "A product that everyone gets.")] = None,
     sheet: Annotated[str | None, _option("NAME", "The worksheet of FILE.")] = None,

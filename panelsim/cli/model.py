@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from panelsim.cli.options import DEFAULT_OUT, Out, Seed
+from panelsim.cli.options import DEFAULT_OUT, Jobs, Out, Seed
 from panelsim.cli.reading import reads_ratings
 
 
@@ -24,9 +24,7 @@ def model(
     engine: Annotated[
         str, typer.Option(metavar="E", help="panel, or gplearn for a slow run on each assessor alone.")
     ] = "panel",
-    jobs: Annotated[
-        int | None, typer.Option(metavar="N", help="Processes for gplearn. By default, all.")
-    ] = None,
+    jobs: Jobs = None,
     seed: Seed = 0,
     out: Out = DEFAULT_OUT,
 ) -> None:

@@ -102,8 +102,8 @@ class Balance:
         pairs = {"together": self.met[first, second], "other_next": self.carry[first, second]}
         return {
             "balance": pd.DataFrame(figures, columns=["measure", "min", "max", "range"]),
-            "pairs": pd.DataFrame({"product": names[first], "other": names[second], **pairs}),
-            "positions": pd.DataFrame(
+            "pair_counts": pd.DataFrame({"product": names[first], "other": names[second], **pairs}),
+            "position_counts": pd.DataFrame(
                 {"product": names[product], "position": position + 1, "servings": self.positions.T.ravel()}
             ),
         }
@@ -120,7 +120,7 @@ def measure_balance(
     ranked = np.sort(scored, axis=1)
     sizes = (np.diff(ranked, axis=1, prepend=np.int32(NOTHING)) > 0).sum(axis=1)
     met, shares = np.zeros((count, count), np.int64), np.zeros((count, count))
-    for size in np.flatnonzero(np.bincount(sizes)):
+    for size in np.unique(sizes).tolist():
         part = pair_counts(scored[sizes == size], count)
         met, shares = met + part, shares + part / max(size, 1)
     # A sample that is only ever a warm-up is not under test.

@@ -34,7 +34,7 @@ def balanced_blocks(products: int, size: int, assessors: int, earlier: Order, st
             member = _annealed(last, met, stream)
         if len(last) == assessors and assessors * (size - 1) >= products - 1:
             _connect(member)
-    last[:] = in_even_sequence(np.nonzero(member)[1].reshape(1, -1, size), products)[0]
+    last[:] = in_even_sequence(np.nonzero(member)[1].astype(np.int32).reshape(1, -1, size), products)[0]
     return blocks
 
 

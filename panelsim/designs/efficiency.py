@@ -7,7 +7,7 @@ from panelsim.designs.counting import is_connected
 
 
 def a_efficiency(shares: NDArray[np.floating] | NDArray[np.integer]) -> float:
-    """The mean variance of a difference if the same blocks' sizes were perfectly balanced, over the actual one.
+    """The mean variance of a difference if blocks of these sizes were balanced, over the actual one.
 
     `shares` holds pair counts, with each meeting divided by its block's size if sizes differ.
     The ratio is that of the harmonic to the plain mean of the information matrix's eigenvalues.

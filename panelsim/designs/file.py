@@ -94,7 +94,8 @@ def _products(
         unknown = int(among.argmin())
         raise InputError(
             f"Row {table.rows[servings.row[np.argmax(index == unknown)]]} of {table.source} serves "
-            f"{quoted(typed[unknown])}, which is not one of the products: {listed(names)}. Use the same names."
+            f"{quoted(typed[unknown])}, which is not one of the products: {listed(names)}. "
+            "Use the same names."
         )
     folded = typed.str.casefold()
     if known is None and folded.has_duplicates:
@@ -122,13 +123,13 @@ def _positions(table: Table, servings: Servings, listing: Indices, sitting: Indi
         second = clashes.argmax()
         raise InputError(
             f"Rows {rows[second - 1]} and {rows[second]} of {table.source} give one assessor two servings in "
-            f"position {typed[second]:.0f}. Correct one, or add a session column if they are in different sittings."
+            f"position {typed[second]:.0f}. Correct one, or add a session column to part the sittings."
         )
     warm_up = typed == 0
     if len(np.unique(servings.product[listing][warm_up])) > 1:
         raise InputError(
-            f"Position 0 marks an unscored warm-up, but {table.source} has different products there. Number the "
-            "positions from 1, or remove the rows if they really are warm-ups."
+            f"Position 0 marks an unscored warm-up, but {table.source} has different products there. "
+            "Number the positions from 1, or remove the rows if they really are warm-ups."
         )
     counted = np.cumsum(~warm_up)
     return counted - (counted - ~warm_up)[begins][np.cumsum(begins) - 1]

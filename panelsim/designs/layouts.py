@@ -18,7 +18,8 @@ POSITION = vocabulary("position pos order rank sequence period serving")
 _ORDINALS = vocabulary("first second third fourth fifth sixth seventh eighth ninth tenth")
 _CODE = re.compile(r"(sample|product|cup|blind|blinding|3digit)?code")
 _SERVING = re.compile(
-    rf"(?:(?:session|sitting|day|s)(?P<session>\d+))?(?P<noun>(?:{'|'.join((*POSITION, *PRODUCT))}|code|p|v|x)*)"
+    rf"(?:(?:session|sitting|day|s)(?P<session>\d+))?"
+    rf"(?P<noun>(?:{'|'.join((*POSITION, *PRODUCT))}|code|p|v|x)*)"
     rf"(?:(?P<number>\d+)(?:st|nd|rd|th)?|(?P<word>{'|'.join(_ORDINALS)}|warmup))(?P<after>sample|product|code|served)?"
 )
 
@@ -100,7 +101,7 @@ def _long(table: Table, product: int) -> Servings:
     parts = [f"{role} {quoted(table.names[column])}" for role, column in roles.items() if column is not None]
     read_as = f"Read {table.source} as one row a serving: {', '.join(parts)}, {order}."
     labels = [_filled(table, column) for column in roles.values()]
-    return Servings(row, labels[0], labels[1], position, labels[2], labels[3], read_as)
+    return Servings(row, labels[0], labels[1], position.astype(float), labels[2], labels[3], read_as)
 
 
 def _wide(table: Table, across: dict[int, re.Match[str]]) -> Servings:
@@ -116,9 +117,10 @@ def _wide(table: Table, across: dict[int, re.Match[str]]) -> Servings:
     plain = all(across[column]["noun"] in ("", "p") and across[column]["number"] for column in columns)
     if len(columns) < 2 or len(set(places)) < len(places) or (plain and assessor is None):
         raise InputError(
-            f"Cannot tell the servings from the columns of {table.source}: {listed(table.names)}. A design has "
-            "either a row for each serving, under the headings assessor, position and product, or a row for each "
-            "assessor, under the headings assessor, position 1, position 2 and so on, with a product in each cell."
+            f"Cannot tell the servings from the columns of {table.source}: {listed(table.names)}. A design "
+            "has either a row for each serving, under the headings assessor, position and product, or a row "
+            "for each assessor, under the headings assessor, position 1, position 2 and so on, with a "
+            "product in each cell."
         )
     products = table.cells[columns].T
     # A mark such as NA means that nothing is served, unless some assessor begins with it.
@@ -136,7 +138,7 @@ def _wide(table: Table, across: dict[int, re.Match[str]]) -> Servings:
     )
     sitting = _filled(table, session)[row] if session is not None else -sessions[place]
     first, last = quoted(table.names[columns[0]]), quoted(table.names[columns[-1]])
-    read_as = f"Read {table.source} as one row a sitting, with its products in serving order under {first} to {last}."
+    read_as = f"Read {table.source} as one row a sitting, in serving order under {first} to {last}."
     return Servings(
         row, labels[row], sitting, positions[place] * 1.0, products[served], codes[served], read_as
     )
@@ -164,6 +166,7 @@ def _refuse_products_as_headings(
             "has nothing served before it" if gaps.any() else "may hold a tick or a rank and not a product"
         )
         raise InputError(
-            f"{table.place(columns[place], row)} {problem}. Head the columns position 1, position 2 and so on, "
+            f"{table.place(columns[place], row)} {problem}. "
+            "Head the columns position 1, position 2 and so on, "
             "and fill each row from the left with the products in serving order."
         )

@@ -5,6 +5,8 @@ straight after each product; the product at each serving; the product at each po
 `layout` says for each serving which row its position has, and whether it follows another serving.
 """
 
+from typing import Any
+
 import numpy as np
 
 from panelsim.compiled import kernel
@@ -45,7 +47,7 @@ def _swap_price(order: Order, row: int, p: int, q: int, layout: Counts, price: C
 
 
 @inner
-def _reprice(cells: Counts, price: Counts, line: int, product: int, change: int) -> int:
+def _reprice(cells: Counts, price: Counts, line: Any, product: Any, change: int) -> int:
     """Add `change` to one count and set its prices. Return the change in faults."""
     before, low, high = cells[line, product, COUNT], cells[line, product, LOW], cells[line, product, HIGH]
     count = cells[line, product, COUNT] = before + change

@@ -58,8 +58,9 @@ class Verdict:
         # Rounded down, so that only a balanced design shows 1.000.
         efficiency = np.floor(balance.a_efficiency * 1000 + 1e-9) / 1000
         return (
-            f"{opening} {verdict}: each product goes to {_span(balance.ranges['replication'])} of them and each "
-            f"pair to {_span(balance.ranges['pairs'])}. Its A-efficiency is {efficiency:.3f}, where 1 is perfect."
+            f"{opening} {verdict}: each product goes to {_span(balance.ranges['replication'])} of them and "
+            f"each pair to {_span(balance.ranges['pairs'])}. Its A-efficiency is {efficiency:.3f}, where 1 "
+            "is perfect."
         )
 
     def _order(self) -> str:
@@ -73,10 +74,10 @@ class Verdict:
         if not self.spreads or self.balance.block_sizes[0] == len(self.balance.products):
             return ""
         gain = self.spreads[max(self.spreads)] - 1
-        words = (
-            f"are {abs(gain):.1%} {'further apart' if gain > 0 else 'closer together'} in their profiles than"
-        )
-        return f"An assessor's products {words if abs(gain) >= 0.0005 else 'are as far apart as'} in a balanced design."
+        words = f"{abs(gain):.1%} {'further apart' if gain > 0 else 'closer together'} in their profiles than"
+        if abs(gain) < 0.0005:
+            words = "as far apart as"
+        return f"An assessor's products are {words} in a balanced design."
 
     def _advice(self) -> str:
         if not self._wants_other_size:
@@ -87,7 +88,7 @@ class Verdict:
             sizes = " or ".join(f"{size:,}" for size in self._nearest)
             return f"A design of kind balanced would be exactly balanced with {sizes} assessors."
         step = balancing_step(*self._free_sizes)
-        return f"Exact balance needs a multiple of {step:,} assessors, and panelsim has found none near this size."
+        return f"Exact balance needs a multiple of {step:,} assessors; none was found near this size."
 
     @property
     def _wants_other_size(self) -> bool:

@@ -10,7 +10,9 @@ MOST_POINTS = 800
 MOST_PRODUCTS = 40
 
 
-def plot_profiles(profiles: pd.DataFrame, sizes: pd.DataFrame) -> Figure:
+def plot_profiles(
+    profiles: pd.DataFrame, sizes: pd.DataFrame, axis: str = "Mean liking, with 95% interval"
+) -> Figure:
     """A row for each product, best liked first. Of many products, the most divisive are shown."""
     shape = len(sizes), -1
     liking, low, high = (profiles[name].to_numpy().reshape(shape) for name in ("liking", "low", "high"))
@@ -27,7 +29,7 @@ def plot_profiles(profiles: pd.DataFrame, sizes: pd.DataFrame) -> Figure:
         axes.plot(liking[index, shown], y, linestyle="", markersize=5, label=label, **style)
     axes.hlines(rows[1:] - 0.5, 0, 1, transform=axes.get_yaxis_transform(), color="#e5e5e5", linewidth=0.8)
     axes.set_yticks(rows, [plain(name) for name in profiles["product"].iloc[shown]])
-    axes.set(xlabel="Mean liking, with 95% interval", ylim=(-0.6, len(shown) - 0.4))
+    axes.set(xlabel=axis, ylim=(-0.6, len(shown) - 0.4))
     figure.legend(loc="outside upper center", ncols=min(len(sizes), 4), frameon=False)
     return figure
 

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from panelsim.errors import InputError
+from panelsim.files.words import listed
 
 if TYPE_CHECKING:
     from panelsim.files.sources import Source
@@ -45,7 +46,7 @@ class Recipes:
         for name in self.ingredients:
             if name not in recipes:
                 raise InputError(
-                    f"The recipes have no column {name!r}. Give one for each of: {', '.join(self.ingredients)}."
+                    f"The recipes have no column {name!r}. Give one for each of {listed(self.ingredients)}."
                 )
         levels = self._to_levels(recipes[list(self.ingredients)].to_numpy(float))
         for name, (low, _), column in zip(self.ingredients, self.ranges, levels.T, strict=True):
@@ -59,7 +60,7 @@ class Recipes:
 
 
 def usual_ranges(amounts: Array) -> Array:
-    """From nothing, or the least amount if that is negative, to the most. Levels of 0 to 1 stay as they are."""
+    """From nothing, or the least amount if that is negative, to the most. Levels of 0 to 1 are kept."""
     if amounts.min() >= 0 and amounts.max() <= 1:
         return np.tile([0.0, 1.0], (amounts.shape[1], 1))
     low, high = np.minimum(amounts.min(axis=0), 0), amounts.max(axis=0)

@@ -43,7 +43,7 @@ class Models(Result):
         self.engine, self.ingredients, self.tested = engine, tastings.ingredients, tested
         self.region, self.surfaces = Region(tastings.levels), engine.fit(tastings, seed)
         self._tastings, self._seed = tastings, seed
-        self._assessors, self._rows = rows.index, rows.to_numpy()  # the caller's order, and the engine's
+        self.assessors, self._rows = rows.index, rows.to_numpy()  # the caller's order, and the engine's
         self._sizes = {name: len(members) for name, members in groups.items()}
         shuffled = np.random.default_rng(seed).permutation
         self._groups = {
@@ -54,7 +54,7 @@ class Models(Result):
     def formulas(self) -> pd.DataFrame:
         """`panelsim.evaluate_formula` turns one into exactly what `predict` gives."""
         texts = np.array(self.surfaces.formulas(), object)
-        return pd.DataFrame({"assessor": self._assessors, "formula": texts[self._rows]})
+        return pd.DataFrame({"assessor": self.assessors, "formula": texts[self._rows]})
 
     def predict(self, recipes: Recipes | None = None) -> pd.DataFrame:
         """Every assessor's liking of these recipes, or of the tested ones."""
@@ -65,8 +65,12 @@ class Models(Result):
         bounds = self._bounds(liking.ravel(), self._held_out_error if error is None else error.ravel())
         product = np.tile(np.arange(len(levels)), people)
         outside = self.region.overshoot(levels) > EXTRAPOLATED
-        labels = {"assessor": self._assessors.repeat(len(levels)), "product": table.index.take(product)}
+        labels = {"assessor": self.assessors.repeat(len(levels)), "product": table.index.take(product)}
         return pd.DataFrame({**labels, **bounds, "extrapolated": outside[product]})
+
+    def liking(self, recipes: Recipes, first: int | None = None) -> Array:
+        """The liking in `predict` as assessors by recipes, for everyone or for the `first` so many."""
+        return self.surfaces.liking(recipes_to_predict(recipes, self.tested).to_numpy(), self._rows[:first])
 
     @cached_property
     def drivers(self) -> pd.DataFrame:
@@ -82,7 +86,7 @@ class Models(Result):
         order = np.argsort(-effect, axis=1, kind="stable")
         return pd.DataFrame(
             {
-                "assessor": self._assessors.repeat(len(varied)),
+                "assessor": self.assessors.repeat(len(varied)),
                 "ingredient": pd.Index(self.ingredients).take(varied[order].ravel()),
                 "effect": np.take_along_axis(effect, order, axis=1).ravel().round(3),
                 "best_level": np.take_along_axis(np.where(effect > 0, best, np.nan), order, axis=1).ravel(),

@@ -104,7 +104,7 @@ class Assessor(mesa.Agent):
         return self._stage("mood", value + self.mood)
 
     def compare(self, felt: Value) -> Value:
-        """The protocol's distortions: a first sample has no context, and later ones are set against the last."""
+        """The protocol's distortions: a first sample has no context; later ones are set against the last."""
         change = felt - self.previous
         context = (self.now("contrast") + self.now("exaggeration") * abs(change)) * change
         if np.any(self.is_first):

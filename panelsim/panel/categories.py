@@ -18,7 +18,7 @@ def borders(scale: ResponseScale, uneven: bool) -> NDArray[np.float64] | None:
         return np.array(scale.cuts)
     if not uneven or scale.points is None or scale.points < 5:
         return None
-    cuts = scale.low + 0.5 + np.arange(scale.points - 1)
+    cuts = scale.low + 0.5 + np.arange(scale.points - 1, dtype=np.float64)
     cuts[[0, -1]] += -END_AVOIDANCE, END_AVOIDANCE
     if scale.points % 2:
         cuts[[scale.points // 2 - 1, scale.points // 2]] += MIDDLE_NARROWING, -MIDDLE_NARROWING

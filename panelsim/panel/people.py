@@ -29,19 +29,19 @@ class People:
     def generosity(self) -> Array:
         return self._generosity * self._unit
 
-    def liking_at(self, levels: Array) -> Array:
+    def liking_at(self, levels: Array, first: int | None = None) -> Array:
         """As `liking`, for other recipes."""
-        return self._liking(self._population.at(levels), len(levels))
+        return self._liking(self._population.at(levels), len(levels), first)
 
     def own_map(self, row: int) -> SensoryMap:
         return self._population.own_map(self.segment[row], self._traits[row])
 
-    def _liking(self, population: Population, products: int) -> Array:
+    def _liking(self, population: Population, products: int, first: int | None = None) -> Array:
         """Assessors by products, in scale points from the scale's middle."""
-        liking = np.empty((len(self.segment), products))
+        liking = np.empty((len(self.segment[:first]), products))
         step = max(64, CELLS_AT_ONCE // products)
         for start in range(0, len(liking), step):
-            rows = slice(start, start + step)
+            rows = slice(start, min(start + step, len(liking)))
             part = population.liking(self.segment[rows], self._traits[rows], self._generosity[rows])
             np.multiply(part, self._unit, out=liking[rows])
         return liking

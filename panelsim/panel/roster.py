@@ -69,7 +69,7 @@ class Roster:
             kind = self._classes[index]
             if _on_arrays(kind):
                 # Its cohort has run the class's own __init__, which would now reset the state.
-                Assessor.__init__(kind.__new__(kind), panel, row)
+                Assessor.__init__(object.__new__(kind), panel, row)
             else:
                 self._one_by_one.append(kind(panel, row))
         # Mesa 3.3 counts ids in a table that would keep every panel in memory for ever.

@@ -14,7 +14,7 @@ from panelsim.maps.population import separation
 from panelsim.panel.assessor import Assessor
 from panelsim.panel.panel import Panel
 from panelsim.results import Result
-from panelsim.scenario.load import load_scenario
+from panelsim.scenario.load import as_scenario
 from panelsim.scenario.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -34,9 +34,7 @@ def simulate(
     `assessors` is a subclass of Assessor for everyone, or subclasses with their shares of the panel.
     `stages` adds the value after every distortion to the truth.
     """
-    if isinstance(scenario, str | os.PathLike):
-        scenario = load_scenario(scenario)
-    panel = Panel(scenario, seed, assessors=assessors, stages=stages)
+    panel = Panel(as_scenario(scenario), seed, assessors=assessors, stages=stages)
     panel.run_model()
     return Study(panel, release=True)
 
@@ -94,18 +92,21 @@ class Study(Result):
 
         `recipes` is a table or a file with a column for each ingredient, in the products' units.
         """
-        if recipes is None or (isinstance(recipes, pd.DataFrame) and recipes.equals(self.products)):
-            names, liking = pd.Index(self.design.products), self._people.liking
-        else:
-            names, levels = self.scenario.recipes.read(recipes)
-            check_limit(len(names) * len(self._people.segment), MAX_RATINGS, "pairs of assessor and recipe")
-            liking = self._people.liking_at(levels)
+        names, liking = self.liking_of(recipes)
         assessor, product = np.indices(liking.shape, np.int32).reshape(2, -1)
         columns = {
             "assessor": _labelled(assessor, self.design.assessors),
             "product": _labelled(product, names),
         }
-        return pd.DataFrame(columns | {"liking": liking.ravel() + self.scenario.scale.middle}, copy=False)
+        return pd.DataFrame(columns | {"liking": liking.ravel()}, copy=False)
+
+    def liking_of(self, recipes: Any, first: int | None = None) -> tuple[pd.Index, NDArray[np.float64]]:
+        """The recipes' names, and true liking as assessors by recipes, for all or the `first` so many."""
+        if recipes is None or (isinstance(recipes, pd.DataFrame) and recipes.equals(self.products)):
+            return pd.Index(self.design.products), self._people.liking[:first] + self.scenario.scale.middle
+        names, levels = self.scenario.recipes.read(recipes)
+        check_limit(len(names) * len(self._people.segment[:first]), MAX_RATINGS, "assessor and recipe pairs")
+        return names, self._people.liking_at(levels, first) + self.scenario.scale.middle
 
     def answer(self) -> list[str]:
         facts, scale, means = self.summary(), self.scenario.scale, self.scenario.product_means
@@ -135,9 +136,10 @@ class Study(Result):
         }
 
     def plot(self) -> "Figure":
+        """Each segment's true liking of the products."""
         from panelsim.figures.study import plot_tastes
 
-        return plot_tastes(self)
+        return plot_tastes(self.design.products, self.scenario.segment_means, self.scenario.population.shares)
 
 
 def _labelled(codes: NDArray[Any], labels: pd.Index) -> pd.Categorical:

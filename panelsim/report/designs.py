@@ -19,7 +19,7 @@ _MEASURES = {
 _METHODS = {
     "complete": "Everyone gets every product. In a single sitting the orders come from Williams's Latin "
     "squares, in which each product takes each position, and follows each other product, equally often.",
-    "balanced": "Blocks and their serving orders were searched for until the counts were as level as counting "
+    "balanced": "Blocks and serving orders were searched for until the counts were as level as counting "
     "allows, or a fixed amount of work was spent. Assessors are listed so that any first part of the list is "
     "nearly balanced too: fill the places from the top. The seed decides which product takes which part.",
     "sensory-informed": "Products that lie far apart in their standardised profiles are served together more "
@@ -43,7 +43,7 @@ def findings(design: Design) -> Findings:
         Section("Balance", "A range of 0 is exact; where a count does not divide evenly, 1 is the least "
                 "possible." + apart, design.plot(), counts),
         *_sensory_spread(summary.get("sensory_spread", {})),
-        Section("Portions to prepare", "These include warm-up samples, and no spares.", table=tables["portions"]),
+        Section("Portions to prepare", "With warm-up samples, but no spares.", table=tables["portions"]),
         Section(
             "The first trays",
             "Each cell has a cup's code and its product. Print serving_sheets.xlsx for all of them. Only its "

@@ -1,7 +1,7 @@
 """A result laid out for a reader, before it becomes a page and files."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +19,7 @@ class Section:
     text: str = ""
     figure: Figure | None = None
     table: pd.DataFrame | None = None
+    opens_part: bool = False  # of a report that joins several
 
 
 @dataclass(frozen=True)
@@ -41,3 +42,7 @@ class Findings:
         files: Mapping[str, Callable[[Path], object]] | None = None,
     ) -> Self:
         return cls(title, result.answer(), sections, method, result.summary(), result.tables(), files or {})
+
+    def adding(self, sentence: str) -> Self:
+        """With one more sentence in the answer."""
+        return replace(self, answer=[*self.answer, sentence])

@@ -61,10 +61,11 @@ def findings(models: Models, recipes: Recipes | None = None) -> Findings:
         sections.append(Section("Formulas", text, table=first.assign(formula=shortened)))
     found = Findings.of(models, "Liking and the recipe", sections, [models.engine.description, _NOTATION])
     predictions = models.predict(recipes).round({"liking": 6, "low": 3, "high": 3})
-    answer = list(found.answer)
     if len(outside := predictions.loc[predictions["extrapolated"], "product"].unique()):
-        answer.append(f"Predictions for {listed(outside)} lie outside the tested region and are guesses.")
-    return replace(found, answer=answer, tables={**found.tables, "predictions": predictions})
+        found = found.adding(
+            f"Predictions for {listed(outside)} lie outside the tested region: guesses only."
+        )
+    return replace(found, tables={**found.tables, "predictions": predictions})
 
 
 def _best_recipes(models: Models) -> pd.DataFrame:

@@ -57,13 +57,13 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
     # Set so that the rounded ratings match public studies: docs/methods/assessors.md gives each source.
     "consumer": {
-        "inconsistency": (1.1, 2.6),
+        "inconsistency": (1.0, 2.5),
         "sensitivity": (1, 0.4),
         "mood": (0, -0.4),
         "first_bonus": 0.7,
         "contrast": 0.1,
-        "generosity": 1.0,
-        "scale_use": 0.25,
+        "generosity": 1.13,
+        "scale_use": 0.28,
         "sitting_mood": 0.28,
         "uneven": True,
     },

@@ -31,6 +31,14 @@ def scenario_file(source: str | os.PathLike[str]) -> Path:
     )
 
 
+def as_scenario(scenario: Scenario | str | os.PathLike[str]) -> Scenario:
+    if isinstance(scenario, str | os.PathLike):
+        return load_scenario(scenario)
+    if not isinstance(scenario, Scenario):
+        raise InputError('This needs a scenario. Make one with panelsim.load_scenario("bread").')
+    return scenario
+
+
 def load_scenario(source: str | os.PathLike[str]) -> Scenario:
     """Read and check a TOML file, or the example of that name. Files that it names lie beside it."""
     path = scenario_file(source)
@@ -50,8 +58,8 @@ def _syntax_advice(message: str, text: str) -> str:
     number = message.rpartition("at line ")[2].partition(",")[0]
     line = f" The line is {quoted(text.split(chr(10))[int(number) - 1])}." if number.isdecimal() else ""
     return (
-        f"{message[:200]}.{line} Write each key once, as key = value, with text in straight quotes, a point for "
-        "decimals and / in paths."
+        f"{message[:200]}.{line} Write each key once, as key = value, with text in straight quotes, "
+        "a point for decimals and / in paths."
     )
 
 

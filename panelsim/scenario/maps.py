@@ -219,7 +219,7 @@ def build_map(
     built = BENCHMARKS[given] if isinstance(given, str) else given
     if len(built.responses) != len(recipes.ingredients):
         raise InputError(
-            f"{key} has {len(built.responses)} ingredients, but the products have {len(recipes.ingredients)}. "
-            f"Set products.ingredients = {len(built.responses)}."
+            f"{key} has {len(built.responses)} ingredients, but the products have "
+            f"{len(recipes.ingredients)}. Set products.ingredients = {len(built.responses)}."
         )
     return built

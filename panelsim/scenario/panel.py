@@ -17,7 +17,7 @@ ByProduct = Annotated[
 ]
 
 # In points of the 9-point scale, and the mean from its middle. Rounded ratings then match public studies.
-USUAL_MEAN = 1.0
+USUAL_MEAN = 1.1
 USUAL_PRODUCT_SD = 0.78
 USUAL_SEPARATION = 2.0
 

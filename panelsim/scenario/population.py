@@ -20,8 +20,8 @@ from panelsim.scenario.scale import ResponseScale
 Array = NDArray[np.float64]
 
 # In points of the 9-point scale.
-REAL_PERSONAL = 1.25  # all stable differences in taste, segments included, as real panels show them
-LEAST_PERSONAL = 0.6
+REAL_PERSONAL = 1.2  # all stable differences in taste, segments included, as real panels show them
+LEAST_PERSONAL = 0.4
 
 
 def population_of(panel: PanelTable, recipes: Recipes, scale: ResponseScale, seed: int) -> Population:
@@ -30,7 +30,7 @@ def population_of(panel: PanelTable, recipes: Recipes, scale: ResponseScale, see
     return _population(tastes, panel.behaviour.generosity / scale.unit, recipes, scale, seed)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=128)
 def _population(
     panel: PanelTable, generosity: float, recipes: Recipes, scale: ResponseScale, seed: int
 ) -> Population:
@@ -49,13 +49,8 @@ class _Builder:
         scale: ResponseScale,
         rng: np.random.Generator,
     ) -> None:
-        self.panel, self.generosity, self.recipes, self.scale, self.rng = (
-            panel,
-            generosity,
-            recipes,
-            scale,
-            rng,
-        )
+        self.panel, self.recipes, self.scale = panel, recipes, scale
+        self.generosity, self.rng = generosity, rng
         shares = np.array([segment.share for segment in panel.segment_tables], float)
         shares[np.isnan(shares)] = (1 - np.nansum(shares)) / max(1, np.isnan(shares).sum())
         self.shares = shares / shares.sum()
@@ -86,9 +81,9 @@ class _Builder:
             for segment, key in zip(segments, keys, strict=True)
         ]
         means = np.array([
-            self._liking(segment.liking or (), f"{key}.liking") if at is None else at.liking()[0].clip(-EXTREME, EXTREME)
+            self._liking(segment.liking or (), f"{key}.liking") if at is None else at.liking()[0]
             for segment, key, at in zip(segments, keys, maps, strict=True)
-        ])  # fmt: skip
+        ]).clip(-EXTREME, EXTREME)  # fmt: skip
         if self.panel.separation is not None and len(segments) > 1:
             means = self._stretched(means, self.panel.separation / self.scale.unit)
         tastes: list[Taste] = []
@@ -125,8 +120,9 @@ class _Builder:
         stretched = means + (apart / max(now, 1e-9) - 1) * departures
         if np.abs(stretched).max() > EXTREME or (now < 1e-9 and apart):
             raise InputError(
-                f"panel.separation cannot be reached from the liking tables, which are {now * self.scale.unit:.2f} "
-                "apart, without leaving the scale. Lower it, or remove it to use the tables as they are."
+                "panel.separation cannot be reached from the liking tables, which are "
+                f"{now * self.scale.unit:.2f} apart, without leaving the scale. Lower it, or remove it to "
+                "use the tables as they are."
             )
         return stretched
 

@@ -47,7 +47,8 @@ class ResponseScale(Table):
         if scale.high != scale.low + points - 1 or points > MOST_POINTS:
             raise InputError(
                 f"scale.low and scale.high, {scale.low:g} and {scale.high:g}, are not the ends of "
-                f"{min(points, MOST_POINTS)} categories one apart. Remove scale.high, or set scale.line = true."
+                f"{min(points, MOST_POINTS)} categories one apart. Remove scale.high, or set "
+                "scale.line = true."
             )
         if self.cuts is not None and (
             len(self.cuts) != points - 1 or any(a > b for a, b in pairwise(self.cuts))

@@ -1,6 +1,7 @@
 """Genetic programming over terms, with a whole generation scored in one matrix product."""
 
 from collections.abc import Callable, Sequence
+from itertools import combinations, product
 from random import Random
 
 import numpy as np
@@ -28,7 +29,7 @@ class Evolution:
 
     def step(self, gain: Gain) -> None:
         """Breed the next generation, or the first."""
-        children = self._ranked[: int(ELITE * self._size) + 1]
+        children = self._ranked[: int(ELITE * self._size) + 1] or self._founders()
         while len(children) < self._size:
             fresh = not self._ranked or self._random.random() < NEWCOMERS
             children.append(self._grow(2) if fresh else self._vary(self._parent()))
@@ -57,6 +58,19 @@ class Evolution:
             nearby += [self._vary(term) for _ in range(15)]
             term = self._rank([term, *nearby], gain)[0][0]
         return term
+
+    def _founders(self) -> list[Term]:
+        """Balances, three-way synergies and waves are hard to breed: no part of one hints at the whole."""
+        levels = [level(ingredient) for ingredient in self._ingredients]
+        founders = [
+            Term("abs", (Term("sum", pair, (sign,)),))
+            for pair in combinations(levels, 2)
+            for sign in (-1.0, 1.0)
+        ]
+        founders += [Term("product", (Term("product", (a, b)), c)) for a, b, c in combinations(levels, 3)]
+        waves = product(levels, (3.0, 4.5, 6.0), (0.0, 1.57))
+        founders += [Term("sin", (each,), (rate, phase)) for each, rate, phase in waves]
+        return self._random.sample(founders, min(len(founders), self._size))
 
     def _rank(self, terms: list[Term], gain: Gain) -> tuple[list[Term], Array]:
         lengths = {term: self.length(term) for term in terms}

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from panelsim.panel.study import Study as Study
     from panelsim.panel.study import simulate as simulate
     from panelsim.planning.rehearsal import run as run
+    from panelsim.planning.sweep.plan import plan as plan
+    from panelsim.planning.sweep.plan import plan_study as plan_study
     from panelsim.ratings.compare import compare as compare
     from panelsim.ratings.read import read_ratings as read_ratings
     from panelsim.scenario.load import load_scenario as load_scenario
@@ -40,6 +42,8 @@ _EXPORTS = {
     "evaluate_formula": "modelling.formula:evaluate_formula",
     "fit_models": "modelling.fit:fit_models",
     "load_scenario": "scenario.load:load_scenario",
+    "plan": "planning.sweep.plan:plan",
+    "plan_study": "planning.sweep.plan:plan_study",
     "read_products": "files.products:read_product_table",
     "read_ratings": "ratings.read:read_ratings",
     "run": "planning.rehearsal:run",

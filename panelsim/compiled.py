@@ -22,7 +22,10 @@ def kernel(function: Function) -> Function:
 
 @functools.cache
 def _announce() -> None:
-    if multiprocessing.parent_process() is None:
+    if multiprocessing.current_process().name in (
+        "MainProcess",
+        "LokyProcess-1",
+    ):  # one worker speaks for all
         print("Compiling panelsim's fast loops. This happens once after installing.", file=sys.stderr)
 
 

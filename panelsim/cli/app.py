@@ -10,6 +10,7 @@ from panelsim.cli.compare import compare
 from panelsim.cli.design import design
 from panelsim.cli.init import init
 from panelsim.cli.model import model
+from panelsim.cli.plan import plan
 from panelsim.cli.run import run
 from panelsim.cli.segment import segment
 from panelsim.cli.simulate import simulate
@@ -36,7 +37,7 @@ def _panelsim(
 
 
 # Commands, in the order that help lists them.
-for command in (run, init, design, simulate, compare, segment, model):
+for command in (run, init, plan, design, simulate, compare, segment, model):
     app.command()(command)
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 DEFAULT_OUT = Path("results")
+SAVED = "replicates"  # the subfolder from which long work resumes
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same tables.")]

@@ -12,7 +12,7 @@ from panelsim.designs.profile import sensory_distances
 from panelsim.designs.random_blocks import random_order
 from panelsim.designs.request import check_sizes, index_of, product_names
 from panelsim.designs.sittings import Sittings
-from panelsim.errors import InputError
+from panelsim.errors import InputError, check_count
 
 
 def make_design(
@@ -37,8 +37,7 @@ def make_design(
     """
     names = product_names(products)
     check_sizes(len(names), per_assessor, assessors, sessions, replicates, kind)
-    if seed < 0:
-        raise InputError(f"The seed is {seed}. It must be a whole number, 0 or more.")
+    check_count("seed", seed, 0)
     opener = None if warm_up is None else index_of(warm_up, names, "warm-up")
     everyone_gets = None if reference is None else index_of(reference, names, "reference")
     distance = None if profile is None else sensory_distances(profile, names)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from numbers import Integral
 
-from panelsim.errors import InputError
+from panelsim.errors import InputError, check_count
 from panelsim.limits import MAX_ASSESSORS, MAX_PRODUCTS, MAX_RATINGS, check_limit
 
 KINDS = ("complete", "balanced", "sensory-informed", "random")
@@ -32,8 +32,7 @@ def product_names(products: int | Sequence[str]) -> tuple[str, ...]:
 def check_sizes(products: int, size: int, assessors: int, sessions: int, replicates: int, kind: str) -> None:
     counts = {"per_assessor": size, "assessors": assessors, "sessions": sessions, "replicates": replicates}
     for name, value in counts.items():
-        if not isinstance(value, Integral) or value < 1:
-            raise InputError(f"`{name}` is {value!r}. It must be a whole number, 1 or more.")
+        check_count(name, value)
     if kind not in KINDS:
         raise InputError(f"There is no kind of design called {kind!r}. Choose one of: {', '.join(KINDS)}.")
     if size > products:

@@ -1,13 +1,12 @@
 """`fit_models`: from ratings and recipes to a formula for each assessor."""
 
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from panelsim.errors import InputError
+from panelsim.errors import InputError, check_count
 from panelsim.files.tables import read_table
 from panelsim.files.words import listed
 from panelsim.modelling.engine import Engine, Rows, Tastings
@@ -36,8 +35,7 @@ def fit_models(
     and best recipe. `jobs` is the number of processes for engines that fit each assessor alone.
     """
     chosen, coded, table = choose_engine(engine, jobs), code_ratings(ratings), recipe_table(products)
-    if not isinstance(seed, Integral) or seed < 0:
-        raise InputError(f"seed must be a whole number of at least 0, not {seed!r}.")
+    seed = check_count("seed", seed, 0)
     served = levels_of(coded.products, table)
     levels, recipe = np.unique(served, axis=0, return_inverse=True)
     if len(levels) < FEWEST_RECIPES:
@@ -55,12 +53,12 @@ def fit_models(
     )
     groups = {PANEL: np.arange(len(rank))} | _members(segments, coded.assessors, rank)
     tested = pd.DataFrame(served, pd.Index(coded.products, name="product"), table.columns)
-    return Models(chosen, tastings, pd.Series(rank, coded.assessors), tested, groups, int(seed))
+    return Models(chosen, tastings, pd.Series(rank, coded.assessors), tested, groups, seed)
 
 
 def choose_engine(engine: Any, jobs: int | None = None) -> Engine:
-    if jobs is not None and (not isinstance(jobs, Integral) or jobs < 1):
-        raise InputError(f"jobs must be a whole number of at least 1, not {jobs!r}.")
+    if jobs is not None:
+        check_count("jobs", jobs)
     if isinstance(engine, Engine):
         return engine
     if not isinstance(engine, type) and all(

@@ -1,7 +1,6 @@
 """The Mesa model: a session scheduler that serves a panel of assessors, one serving a step."""
 
 from collections.abc import Mapping
-from numbers import Integral
 from typing import Any
 
 import mesa
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from panelsim.designs.counting import NOTHING
 from panelsim.designs.design import Design
-from panelsim.errors import InputError
+from panelsim.errors import InputError, check_count
 from panelsim.panel.assessor import Assessor
 from panelsim.panel.categories import borders
 from panelsim.panel.people import People
@@ -18,6 +17,7 @@ from panelsim.panel.roster import Roster
 from panelsim.panel.streams import Streams
 from panelsim.panel.traits import draw_traits, servings_before_leaving
 from panelsim.progress import progress
+from panelsim.scenario.load import ScenarioSource, as_scenario
 from panelsim.scenario.scenario import Scenario
 
 LOGGED = ("rating", "liking", "fatigue", "mood", "sensitivity")
@@ -37,18 +37,15 @@ class Panel(mesa.Model):
 
     def __init__(
         self,
-        scenario: Scenario,
+        scenario: ScenarioSource,
         seed: int | None = None,
         *,
         assessors: type[Assessor] | Mapping[type[Assessor], float] = Assessor,
         stages: bool = False,
         design: Design | None = None,
     ) -> None:
-        if not isinstance(scenario, Scenario):
-            raise InputError('A panel needs a scenario. Make one with panelsim.load_scenario("bread").')
-        if seed is not None and (not isinstance(seed, int | Integral) or seed < 0):
-            raise InputError(f"The seed is {seed!r}. It must be a whole number, 0 or more.")
-        self.seed = scenario.seed if seed is None else int(seed)
+        scenario = as_scenario(scenario)
+        self.seed = scenario.seed if seed is None else check_count("seed", seed, 0)
         self._roster: Roster | None = None
         super().__init__(rng=self.seed)
         count = scenario.panel.assessors

@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 
 from panelsim.designs.design import Design
 from panelsim.maps.sensory_map import SensoryMap
-from panelsim.panel.panel import Panel
-from panelsim.panel.study import Study
+from panelsim.panel.study import simulate
 from panelsim.scenario.scenario import Scenario
 
 
@@ -23,9 +22,6 @@ def rate_recipes(
     )
     served = np.arange(scenario.products.count)
     order, session = served[None].astype(np.int32), np.ones_like(served)
-    panel = Panel(
-        scenario, seed, design=Design(scenario.products.names, order, session, served + 1, 0 * served, "file")
-    )
-    panel.run_model()
-    study = Study(panel)
+    design = Design(scenario.products.names, order, session, served + 1, 0 * served, "file")
+    study = simulate(scenario, seed, design=design)
     return study.truth.assign(rating=study.responses["rating"]).drop(columns=["assessor", "session"])

@@ -1,6 +1,5 @@
 """Running a scenario, and the study that comes of it: its ratings beside the truth."""
 
-import os
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -9,32 +8,33 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from panelsim.designs.design import Design
 from panelsim.limits import MAX_RATINGS, check_limit
 from panelsim.maps.population import separation
 from panelsim.panel.assessor import Assessor
 from panelsim.panel.panel import Panel
 from panelsim.results import Result
-from panelsim.scenario.load import as_scenario
-from panelsim.scenario.scenario import Scenario
+from panelsim.scenario.load import ScenarioSource
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
 def simulate(
-    scenario: Scenario | str | os.PathLike[str],
+    scenario: ScenarioSource,
     seed: int | None = None,
     *,
     assessors: type[Assessor] | Mapping[type[Assessor], float] = Assessor,
     stages: bool = False,
+    design: Design | None = None,
 ) -> "Study":
     """Run one study. The scenario's seed fixes the products and the segments' tastes, and `seed` draws
     the assessors and their noise.
 
     `assessors` is a subclass of Assessor for everyone, or subclasses with their shares of the panel.
-    `stages` adds the value after every distortion to the truth.
+    `stages` adds the value after every distortion to the truth. `design` replaces the scenario's own.
     """
-    panel = Panel(as_scenario(scenario), seed, assessors=assessors, stages=stages)
+    panel = Panel(scenario, seed, assessors=assessors, stages=stages, design=design)
     panel.run_model()
     return Study(panel, release=True)
 

@@ -1,6 +1,5 @@
 """`run`: one simulated study, put through every analysis and scored against the truth."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,7 +15,7 @@ from panelsim.planning import scores
 from panelsim.planning.ceiling import ceiling, studies_needed
 from panelsim.ratings.compare import Comparison, compare
 from panelsim.results import Result
-from panelsim.scenario.scenario import Scenario
+from panelsim.scenario.load import ScenarioSource
 from panelsim.segmentation.result import Segmentation
 from panelsim.segmentation.segment import segment
 
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
 Found = TypeVar("Found")
 
 
-def run(scenario: Scenario | str | os.PathLike[str], seed: int | None = None) -> "Rehearsal":
+def run(scenario: ScenarioSource, seed: int | None = None) -> "Rehearsal":
     """Simulate one study, then compare, segment and model its ratings as if they were real."""
     study, left_out = simulate(scenario, seed), []
 

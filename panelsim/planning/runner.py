@@ -10,14 +10,14 @@ from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import islice
-from numbers import Integral
+from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 import joblib
 from threadpoolctl import threadpool_limits
 
-from panelsim.errors import InputError
+from panelsim.errors import InputError, check_count
 from panelsim.planning import saved
 from panelsim.progress import progress, silence
 
@@ -53,10 +53,14 @@ class Runner:
     """Saves results in `folder`, if given. `jobs` defaults to all cores; `scheduler` is a Dask address."""
 
     def __init__(
-        self, folder: Path | str | None = None, *, jobs: int | None = None, scheduler: str | None = None
+        self,
+        folder: PathLike[str] | str | None = None,
+        *,
+        jobs: int | None = None,
+        scheduler: str | None = None,
     ) -> None:
-        if jobs is not None and (not isinstance(jobs, Integral) or jobs < 1):
-            raise InputError(f"jobs must be a whole number of at least 1, not {jobs!r}.")
+        if jobs is not None:
+            check_count("jobs", jobs)
         if jobs is not None and scheduler is not None:
             raise InputError("Give jobs or a scheduler, not both: a Dask cluster uses all of its workers.")
         self.folder = None if folder is None else Path(folder)
@@ -133,10 +137,12 @@ def _attempt(index: int, task: Task, engine: str | None) -> tuple[int, Any, str 
             return index, saved.as_stored(task.function(*task.arguments)), None
     except NOT_THE_TASKS_FAULT:
         raise
-    except InputError as error:
-        return index, None, str(error)
     except Exception as error:
-        return index, None, f"{type(error).__name__}: {error}"
+        return index, None, failure(error)
+
+
+def failure(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
 def _save(folder: Path, task: Task, value: Any, error: str | None) -> None:

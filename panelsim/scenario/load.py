@@ -13,6 +13,8 @@ from panelsim.scenario.shipped import examples
 
 MOST_BYTES = 5_000_000
 
+ScenarioSource = Scenario | str | os.PathLike[str]  # or its file, or an example's name
+
 
 def scenario_file(source: str | os.PathLike[str]) -> Path:
     """The user's own file if there is one of that name, and otherwise a shipped example."""
@@ -31,7 +33,7 @@ def scenario_file(source: str | os.PathLike[str]) -> Path:
     )
 
 
-def as_scenario(scenario: Scenario | str | os.PathLike[str]) -> Scenario:
+def as_scenario(scenario: ScenarioSource) -> Scenario:
     if isinstance(scenario, str | os.PathLike):
         return load_scenario(scenario)
     if not isinstance(scenario, Scenario):

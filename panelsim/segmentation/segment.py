@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 from importlib import import_module
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from panelsim.errors import InputError
+from panelsim.errors import InputError, check_count
 from panelsim.limits import MAX_RATINGS, MAX_SEGMENTS, check_limit
 from panelsim.ratings.coded import CodedRatings, code_ratings, require_connected
 from panelsim.segmentation.result import Segmentation
@@ -40,8 +39,8 @@ def segment(
     """
     if method not in METHODS:
         raise InputError(f"There is no segmentation method {method!r}. Choose from {', '.join(METHODS)}.")
-    _check_count("resamples", resamples, FEWEST_RESAMPLES)
-    _check_count("seed", seed, 0)
+    check_count("resamples", resamples, FEWEST_RESAMPLES)
+    check_count("seed", seed, 0)
     coded = code_ratings(ratings)
     _check_study(coded, segments)
     ordered, assessor_rank, product_rank = _in_standard_order(coded)
@@ -52,11 +51,6 @@ def segment(
             f"The {method} method could not fit these ratings. Try fewer segments or another method."
         )
     return Segmentation(method, fitted, ordered, assessor_rank, product_rank, seed, resamples)
-
-
-def _check_count(name: str, value: int, least: int) -> None:
-    if not isinstance(value, Integral) or value < least:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
 
 
 def _check_study(ratings: CodedRatings, segments: int | None) -> None:
@@ -76,7 +70,7 @@ def _check_study(ratings: CodedRatings, segments: int | None) -> None:
     check_limit(n * ratings.n_products, MAX_RATINGS, "assessor and product pairs")
     require_connected(ratings)
     if segments is not None:
-        _check_count("segments", segments, 1)
+        check_count("segments", segments)
         check_limit(segments, MAX_SEGMENTS, "segments")
         if segments > (most := n // FEWEST_IN_A_SEGMENT):
             raise InputError(f"{n} assessors are too few for {segments} segments. Ask for at most {most}.")

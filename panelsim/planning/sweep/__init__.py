@@ -1,0 +1,1 @@
+"""`plan`: candidate studies, each simulated and analysed many times."""

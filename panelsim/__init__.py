@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from panelsim.panel.panel import Panel as Panel
     from panelsim.panel.study import Study as Study
     from panelsim.panel.study import simulate as simulate
+    from panelsim.planning.benchmark.benchmark import benchmark as benchmark
+    from panelsim.planning.calibration.calibrate import calibrate as calibrate
     from panelsim.planning.rehearsal import run as run
     from panelsim.planning.sweep.plan import plan as plan
     from panelsim.planning.sweep.plan import plan_study as plan_study
@@ -37,6 +39,8 @@ _EXPORTS = {
     "Scenario": "scenario.scenario:Scenario",
     "SensoryMap": "maps.sensory_map:SensoryMap",
     "Study": "panel.study:Study",
+    "benchmark": "planning.benchmark.benchmark:benchmark",
+    "calibrate": "planning.calibration.calibrate:calibrate",
     "compare": "ratings.compare:compare",
     "design": "designs.make:make_design",
     "evaluate_formula": "modelling.formula:evaluate_formula",

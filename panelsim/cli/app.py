@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from panelsim import __version__
+from panelsim.cli.benchmark import benchmark
+from panelsim.cli.calibrate import calibrate
 from panelsim.cli.compare import compare
 from panelsim.cli.design import design
 from panelsim.cli.init import init
@@ -37,7 +39,7 @@ def _panelsim(
 
 
 # Commands, in the order that help lists them.
-for command in (run, init, plan, design, simulate, compare, segment, model):
+for command in (run, init, calibrate, plan, design, simulate, compare, segment, model, benchmark):
     app.command()(command)
 
 

@@ -72,15 +72,15 @@ def drawn_maps(
 
 
 def drawn_tables(
-    products: int, mean: float, product_sd: float, shares: Array, personal: float, rng: np.random.Generator
+    mean: float, product_sd: float, shares: Array, personal: float, loadings: Array, rng: np.random.Generator
 ) -> Segments:
     """The same for products without recipes."""
-    draws = rng.standard_normal((1 + len(shares), products))
+    draws = rng.standard_normal((1 + len(shares), loadings.shape[1]))
     draws -= draws.mean(axis=1, keepdims=True)
     common = mean + product_sd * draws[0] / draws[0].std(ddof=1)
     departures = _equally_apart(draws[1:], 1e-4 * draws[1:])
     departures -= shares @ departures
-    return lambda size: [TableTaste(common + size * each, personal, draws[:0]) for each in departures]
+    return lambda size: [TableTaste(common + size * each, personal, loadings) for each in departures]
 
 
 def set_apart(population: Callable[[float], Population], apart: float) -> Population:

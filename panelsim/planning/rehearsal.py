@@ -105,8 +105,12 @@ class Rehearsal(Result):
             return ""
         truth, picked = scores.true_means(self.study), self.comparison.best
         verdict = f"but {truth.idxmax()} is truly liked more, by {truth.max() - truth[picked]:.2f} points"
+        if self.scores["best_product"]:
+            verdict = (
+                "which is right" if self.scores["best_product"] is True else "though all are liked alike"
+            )
         return (
-            f"It ranked {picked} first, {'which is right' if self.scores['best_product'] else verdict}, and "
+            f"It ranked {picked} first, {verdict}, and "
             f"its product means stand within about {self.scores['means_rmse']:.2f} points of the truth."
         )
 

@@ -47,9 +47,10 @@ def true_means(study: Study) -> pd.Series:
 def score_comparison(study: Study, found: Comparison) -> dict[str, float]:
     """Serving effects move all means alike, so the error is in how products stand to each other."""
     truth = true_means(study)
+    tied = TIED * study.scenario.scale.unit
     errors = found.estimates - truth[found.ratings.products].to_numpy()
     return {
-        "best_product": bool(truth.max() - truth[found.best] <= TIED * study.scenario.scale.unit),
+        "best_product": bool(truth.max() - truth[found.best] <= tied) if np.ptp(truth) > tied else np.nan,
         "means_rmse": float(errors.std()),
     }
 

@@ -42,7 +42,9 @@ class PanelTable(Table):
         forms("a count, or [[panel.segments]] tables with double brackets"),
     ] = 1
     separation: Size | None = None
+    taste: Size | None = None
     personal: Size | None = None
+    loadings: tuple[ByProduct, ...] | None = None
     map: Map | None = None
     mean: Number | None = None
     product_sd: Size | None = None
@@ -59,11 +61,15 @@ class PanelTable(Table):
 
     @property
     def needs_recipes(self) -> bool:
-        return any(segment.liking is None for segment in self.segment_tables)
+        return self.loadings is None and any(segment.liking is None for segment in self.segment_tables)
 
     def on_scale(self, scale: ResponseScale) -> Self:
         """Checked as a whole, with defaults in the scale's own points."""
         self._check_segments()
+        if self.personal is not None:
+            self._refuse(["taste"], "panel.personal")
+        if self.map is not None or any(segment.map is not None for segment in self.segment_tables):
+            self._refuse(["loadings"], "the maps")
         panel = self.resolved(behaviour=self.behaviour.on_scale(scale.unit))
         if self.segment_tables[0].is_stated:
             self._refuse(["map", "mean", "product_sd"], "the segments' own maps or liking tables")

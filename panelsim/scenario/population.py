@@ -14,13 +14,13 @@ from panelsim.maps.sensory_map import EXTREME
 from panelsim.maps.tastes import MapTaste, TableTaste, Taste, personal_variation, ways_to_differ
 from panelsim.scenario.keys import in_order
 from panelsim.scenario.maps import MapTable, build_map
-from panelsim.scenario.panel import USUAL_MEAN, USUAL_PRODUCT_SD, PanelTable
+from panelsim.scenario.panel import USUAL_MEAN, USUAL_PRODUCT_SD, PanelTable, Segment
 from panelsim.scenario.scale import ResponseScale
 
 Array = NDArray[np.float64]
 
 # In points of the 9-point scale.
-REAL_PERSONAL = 1.2  # all stable differences in taste, segments included, as real panels show them
+USUAL_TASTE = 1.2  # all stable differences in taste, segments included, as real panels show them
 LEAST_PERSONAL = 0.4
 
 
@@ -61,12 +61,12 @@ class _Builder:
         mean = USUAL_MEAN if panel.mean is None else (panel.mean - self.scale.middle) / unit
         sd = USUAL_PRODUCT_SD if panel.product_sd is None else panel.product_sd / unit
         apart = (panel.separation or 0) / unit
-        personal = self._personal(None, apart)
-        if self.recipes.ingredients or panel.map is not None:
+        personal, loadings = self._variation(Segment(), "panel", apart)
+        if (self.recipes.ingredients and panel.loadings is None) or panel.map is not None:
             common = build_map(panel.map or MapTable(), "panel.map", self.recipes, mean, sd, self.rng)
             tastes = drawn_maps(common, self.recipes.levels, self.shares, personal, self.rng)
         else:
-            tastes = drawn_tables(len(self.recipes.products), mean, sd, self.shares, personal, self.rng)
+            tastes = drawn_tables(mean, sd, self.shares, personal, loadings, self.rng)
         return self._set_apart(lambda size: Population(self.shares, tastes(size), self.generosity), apart)
 
     def stated(self) -> Population:
@@ -88,12 +88,9 @@ class _Builder:
             means = self._stretched(means, self.panel.separation / self.scale.unit)
         tastes: list[Taste] = []
         for segment, key, at, row in zip(segments, keys, maps, means, strict=True):
-            personal = self._personal(segment.personal, separation(means))
+            personal, loadings = self._variation(segment, key, separation(means))
             if at is None:
-                loadings = [self._by_product(each, f"{key}.loadings") for each in segment.loadings]
-                tastes.append(
-                    TableTaste(row, personal, np.reshape(loadings, (-1, len(row))) / self.scale.unit)
-                )
+                tastes.append(TableTaste(row, personal, loadings))
             else:
                 tastes.append(
                     MapTaste(at, at.map.slopes, personal_variation(at, ways_to_differ(at, levels), personal))
@@ -126,13 +123,22 @@ class _Builder:
             )
         return stretched
 
-    def _personal(self, own: float | None, apart: float) -> float:
-        """By default, what segments this far `apart` leave of a real panel's differences in taste."""
-        stated = self.panel.personal if own is None else own
+    def _variation(self, segment: Segment, key: str, apart: float) -> tuple[float, Array]:
+        """Personal taste and loadings. By default, what segments this far `apart` leave of `panel.taste`."""
+        panel, unit = self.panel, self.scale.unit
+        key = f"{key if segment.loadings else 'panel'}.loadings"
+        rows = [self._by_product(each, key) for each in segment.loadings or panel.loadings or ()]
+        loadings = np.reshape(rows, (-1, len(self.recipes.products))) / unit
+        stated = panel.personal if segment.personal is None else segment.personal
         if stated is not None:
-            return stated / self.scale.unit
+            return stated / unit, loadings
+        taste, shared = (
+            USUAL_TASTE if panel.taste is None else panel.taste / unit,
+            (loadings**2).sum(0).mean(),
+        )
         between = apart**2 * (1 - self.shares @ self.shares) / 2
-        return float(np.sqrt(max(REAL_PERSONAL**2 - between, LEAST_PERSONAL**2)))
+        left = max(1 - between / taste**2, min(LEAST_PERSONAL / taste, 1) ** 2) if taste else 0
+        return float(np.sqrt(left * max(taste**2 - shared, 0))), np.sqrt(left) * loadings
 
     def _by_product(self, values: Sequence[float] | Mapping[str, float], key: str) -> Array:
         return np.array(in_order(values, self.recipes.products, key, "product"), float)

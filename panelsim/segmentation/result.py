@@ -124,6 +124,10 @@ class Segmentation(Result):
         """The default method reports two equal segments this many scale points apart about 4 times in 5."""
         return detectable_separation(self._adjusted)
 
+    def in_callers_order(self, by_product: Array) -> Array:
+        """Columns in the fit's own order of products, put in the order of the ratings."""
+        return by_product[:, self._columns]
+
     @cached_property
     def _adjusted(self) -> Array:
         return adjusted_matrix(self._ratings)

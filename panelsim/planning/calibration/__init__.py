@@ -1,0 +1,1 @@
+"""`calibrate`: a scenario whose simulated people rate as those of a real study did."""

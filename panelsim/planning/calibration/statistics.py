@@ -46,7 +46,7 @@ def measure(ratings: CodedRatings) -> Statistics:
         Figure(fit.means.var(ddof=1)),
         Figure(variance),
         _excess(fit.levels, variance / count),
-        _scale_use(squares[count > 2], count[count > 2] - 1),
+        _scale_use(squares[count > 2].astype(float), count[count > 2] - 1),
         _noise_share(ratings, fit.residuals, variance),
         _sitting_variance(ratings, fit.residuals, variance),
         *_order_effects(ratings, fit, variance),

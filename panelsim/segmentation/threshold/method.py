@@ -58,13 +58,17 @@ class ThresholdMethod(Method):
         judged = _enough_of(self._drawn, rng)
         self._search = Search(judged, rng)
         most = min(MOST_SEGMENTS, max(2, int(judged.size) // (2 * FEWEST_MEMBERS)))
-        models = self._search.run(segments or 1, most)
+        models, stacked = self._search.run(segments or 1, most), None
         if (copies := min(DRAWN_ROWS // ratings.n_assessors, MOST_DRAWS)) > 1:
             # Evenly spaced draws share the weight, so that a small panel's verdict does not hang on the seed.
             draws = np.vstack([probit.scores((offsets + copy / copies) % 1) for copy in range(copies)])
             stacked = Scores(draws, probit.scale, np.tile(self._weights / copies, copies))
-            models = [fit(stacked, model, cycles=3) for model in models]
-        self.preferred, self.evidence = weigh(models, judged.size)
+
+        def steadied(model: Model) -> Model:
+            return model if stacked is None else fit(stacked, model, cycles=3)
+
+        models = [steadied(model) for model in models]
+        self.preferred, self.evidence = weigh(models, lambda n: steadied(self._search.single(n)), judged.size)
         model = models[(segments or self.preferred) - 1]
         self.model = self._settled(model if judged is self._drawn else fit(self._drawn, model))
         self.membership = self._membership(self.model, np.arange(ratings.n_assessors))

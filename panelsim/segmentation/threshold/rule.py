@@ -3,7 +3,7 @@
 Its constants were set by simulation; `analysis/false_segments.py` measures the false alarms.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from panelsim.segmentation.threshold.model import Model
 # segments win only by fitting better than smooth differences in taste of the same dimension.
 COST_PER_PRODUCT = 1.05
 COST_OF_ANOTHER_SEGMENT = 4.0
+CLEAR_LEAD = 5.0  # beyond which a rival that the search passed over cannot catch up, and is not fitted
 LEAST_DISTANCE = 2.15  # two equal normal groups have two peaks from a Mahalanobis distance of 2
 LEAST_SHARE = 0.04
 FEWEST_MEMBERS = 6
@@ -24,16 +25,25 @@ def merit(model: Model) -> float:
 
 
 def hurdle(assessors: float, n_segments: int, n_factors: int) -> float:
-    """The gain in merit over one segment that chance and small misfits rarely reach.
+    """The gain in merit over the best single segment that chance and small misfits rarely reach.
 
     A split beside taste factors can choose its direction among them, so chance does more there.
     A mere skew in taste passes for two groups more easily than for three.
     """
     return (
-        (8.0 if n_factors else 4.5 if n_segments == 2 else 2.5)
+        (8.0 if n_factors else 4.5 if n_segments == 2 else 2.0)
         + 2.0 * max(n_segments - 3, 0)
         + 0.002 * assessors
     )
+
+
+def hurdle_over_rival(assessors: float, n_segments: int, n_factors: int) -> float:
+    """The same over a single segment whose factors span as many directions as the whole model does.
+
+    Where such factors are real, groups mimic them, and their shares and angles are free to fit chance.
+    """
+    plain = 4.5 if n_segments == 2 else 5.7 + 3.0 * (n_segments - 3)
+    return plain + 5.5 * (n_factors > 0) + 0.002 * assessors
 
 
 def closest_distance(model: Model) -> float:
@@ -48,11 +58,20 @@ def closest_distance(model: Model) -> float:
     return float((np.sqrt(((gaps @ precision) * gaps).sum(axis=1)) - 0.4 * imbalance).min())
 
 
-def weigh(models: Sequence[Model], assessors: float) -> tuple[int, pd.DataFrame]:
-    """The count to report, and the evidence. `models` has the best fit of each count from 1."""
+def weigh(
+    models: Sequence[Model], rival: Callable[[int], Model], assessors: float
+) -> tuple[int, pd.DataFrame]:
+    """The count to report, and the evidence.
+
+    `models` has the best fit of each count from 1, and `rival` fits one segment with so many factors.
+    """
     single, rows = models[0], []
     for model in models[1:]:
         gain, needed = merit(model) - merit(single), hurdle(assessors, model.n_segments, model.n_factors)
+        over_rival = hurdle_over_rival(assessors, model.n_segments, model.n_factors)
+        if needed <= gain < over_rival + CLEAR_LEAD:
+            same_size = rival(model.n_segments - 1 + model.n_factors)
+            needed = max(needed, over_rival + merit(same_size) - merit(single))
         distance, smallest = closest_distance(model), model.shares.min()
         if gain < needed:
             verdict = "could be chance"

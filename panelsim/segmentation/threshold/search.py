@@ -18,6 +18,7 @@ class Search:
 
     def __init__(self, scores: Scores, rng: np.random.Generator) -> None:
         self._scores, self._rng = scores, rng
+        self._most_factors = min(MOST_FACTORS, scores.n_products - 1)
         self.fits: dict[tuple[int, int], Model] = {}
         self.widest_single = self._add_factors(self._keep([starts.plainest(scores)]))
         self._cloud = starts.TasteCloud(self._scores, self.widest_single)
@@ -38,6 +39,13 @@ class Search:
     def best(self, n_segments: int) -> Model:
         return max((model for model in self.fits.values() if model.n_segments == n_segments), key=merit)
 
+    def single(self, n_factors: int) -> Model:
+        """One segment with this many factors, whether or not they pay."""
+        n_factors = min(n_factors, self._most_factors)
+        if (1, n_factors) not in self.fits:
+            self._keep([starts.with_factor_added(self._scores, self.single(n_factors - 1))])
+        return self.fits[1, n_factors]
+
     def _keep(self, candidates: Sequence[Model]) -> Model:
         model = fit_best(self._scores, candidates)
         shape = model.n_segments, model.n_factors
@@ -47,8 +55,7 @@ class Search:
 
     def _add_factors(self, model: Model) -> Model:
         """Add factors while they pay, and return the widest model tried."""
-        most = min(MOST_FACTORS, self._scores.n_products - 1)
-        while model.n_factors < most and self.best(model.n_segments) is model:
+        while model.n_factors < self._most_factors and self.best(model.n_segments) is model:
             model = self._keep([starts.with_factor_added(self._scores, model)])
         return model
 

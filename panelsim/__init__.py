@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from panelsim.modelling.fit import fit_models as fit_models
     from panelsim.modelling.formula import evaluate_formula as evaluate_formula
     from panelsim.panel.assessor import Assessor as Assessor
+    from panelsim.panel.assessor import Column as Column
     from panelsim.panel.panel import Panel as Panel
     from panelsim.panel.study import Study as Study
     from panelsim.panel.study import simulate as simulate
@@ -32,6 +33,7 @@ __version__ = "0.1.0"
 # Each name loads on first use, so that a command pays only for the libraries that it needs.
 _EXPORTS = {
     "Assessor": "panel.assessor:Assessor",
+    "Column": "panel.assessor:Column",
     "IncompleteMixture": "segmentation.mixture.estimator:IncompleteMixture",
     "InputError": "errors:InputError",
     "Panel": "panel.panel:Panel",

@@ -1,3 +1,4 @@
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,5 +36,23 @@ def command(capsys):
         with pytest.raises(SystemExit) as stopped:
             main([str(argument) for argument in arguments])
         return Finished(stopped.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def equations():
+    return json.loads((Path(__file__).parent / "reference" / "equations.json").read_text())
+
+
+@pytest.fixture
+def refused(command):
+    """Run a command that must fail as bad input does, and give its message."""
+
+    def run(*arguments):
+        finished = command(*arguments)
+        assert finished.status == 2
+        assert finished.err.startswith("Error: ") and finished.err.count("\n") == 1
+        return finished.err
 
     return run

@@ -1,6 +1,7 @@
 """The `panelsim` program. Commands import the library only when they run, so help is instant."""
 
 import sys
+import threading
 from typing import Annotated
 
 import typer
@@ -43,7 +44,14 @@ for command in (run, init, calibrate, plan, design, simulate, compare, segment, 
     app.command()(command)
 
 
+def _report_thread_error(error: threading.ExceptHookArgs) -> None:
+    """joblib's manager thread can trip over cancelled work when Ctrl-C or an error stops a run."""
+    if not (error.thread and error.thread.name == "ExecutorManagerThread"):
+        threading.__excepthook__(error)
+
+
 def main(arguments: list[str] | None = None) -> None:
+    threading.excepthook = _report_thread_error
     try:
         app(arguments, prog_name="panelsim")
     except (InputError, OSError) as error:

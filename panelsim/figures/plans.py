@@ -23,7 +23,7 @@ def plot_against_size(
     x = pd.Series(pd.factorize(pd.Series(series))[0]) if one_size else table["assessors"]
     for axes, name in zip(grid.flat, names, strict=False):
         _draw(axes, table.assign(x=x), series, name, goal)
-        axes.set(title=titles[name], xlabel="" if one_size else "Assessors")
+        axes.set(ylabel=titles[name], xlabel="" if one_size else "Assessors")
         if one_size:
             axes.set(xticks=[], xlim=(-0.7, count - 0.3))
     for axes in grid.flat[len(names) :]:

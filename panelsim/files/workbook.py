@@ -26,7 +26,9 @@ def read_workbook(path: Path, sheet: str | int | None) -> Grid:
             names = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
             if sheet is not None:
                 names = [_named([each.name for each in sheets], str(sheet), path)]
-            grids = {name: _grid(book.get_sheet_by_name(name), path) for name in names}
+            grids = {
+                name: _grid(book.get_sheet_by_name(name, load_merged_cells=True), path) for name in names
+            }
     except (CalamineError, zipfile.BadZipFile):
         grids = {}
     if not grids:

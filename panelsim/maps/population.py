@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist
 
 from panelsim.errors import InputError
 from panelsim.maps.sensory_map import EXTREME, SensoryMap
-from panelsim.maps.tastes import MapTaste, Taste, typical_people
+from panelsim.maps.tastes import MapTaste, TableTaste, Taste, typical_people
 
 Array = NDArray[np.float64]
 
@@ -82,6 +82,24 @@ class Population:
         variances, directions = np.linalg.eigh(within + means.T * self.shares @ means)
         real = variances > 1e-9
         return (directions[:, real] * np.sqrt(variances[real])).T
+
+    def normal_loadings(self) -> Array:
+        """`loadings`, stretched so that one normal population would have these variances after clipping."""
+        shifts = np.zeros(len(self.tastes)) if self.shifts is None else self.shifts
+        samples = [
+            (each + by).clip(-EXTREME, EXTREME) for each, by in zip(self._samples(), shifts, strict=True)
+        ]
+        mean, loadings = self.shares @ self.means, self.loadings()
+        wanted = self.shares @ [((sample - mean) ** 2).mean(axis=0) for sample in samples]
+        variance = (loadings**2).sum(axis=0) + 1e-12
+        centre, stretch = mean.copy(), np.ones_like(mean)
+        for _ in range(12):
+            twin = (
+                TableTaste(centre, 0, loadings * stretch**0.5).sample(self.generosity).clip(-EXTREME, EXTREME)
+            )
+            centre += mean - twin.mean(axis=0)
+            stretch = (stretch + (wanted - twin.var(axis=0)) / variance).clip(0, 3)
+        return loadings * stretch**0.5
 
     def at(self, levels: Array) -> Self:
         """The same people's liking of other recipes."""

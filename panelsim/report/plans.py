@@ -35,13 +35,14 @@ def findings(plan: StudyPlan) -> Findings:
 
 def _candidates(plan: StudyPlan) -> pd.DataFrame:
     table = plan.table
-    shown = table[["assessors"]].assign(study=plan.series, cost=table["cost"].round().astype(int))
+    shown = table[["assessors", *(key for key in plan.scenario.plan.vary if key != "panel.assessors")]]
+    shown = shown.rename(columns=lambda key: key.split(".")[-1].replace("_", " "))
+    shown = shown.assign(cost=table["cost"].round().astype(int))
     for name in dict.fromkeys([*plan.goal, "ari", "false_segments", "power", "best_product"]):
         if table[name].notna().any():
             shown[MEASURES[name].title.lower()] = table[name].map(MEASURES[name].text, na_action="ignore")
     shown = shown.rename(columns={"recovery (ari)": "ARI"})
-    shown = shown.assign(failed=table["failed"], **{"meets goal": table["meets_goal"]})
-    return shown if any(plan.series) else shown.drop(columns="study")
+    return shown.assign(failed=table["failed"], **{"meets goal": table["meets_goal"]})
 
 
 def _method(plan: StudyPlan) -> list[str]:

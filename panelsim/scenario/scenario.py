@@ -78,7 +78,7 @@ class Scenario(Table):
         twin = {
             "liking": self.product_means.clip(scale.low, scale.high),
             "personal": 0.0,
-            "loadings": population.loadings() * scale.unit,
+            "loadings": population.normal_loadings() * scale.unit,
         }
         panel = {"assessors": self.panel.assessors, "segments": [twin], "behaviour": self.panel.behaviour}
         return self.with_values({"panel": panel, "products.ingredients": self.products.ingredients})

@@ -27,12 +27,26 @@ def detectable_separation(matrix: NDArray[np.float64]) -> float:
     difference = (difference - difference.mean(axis=1, keepdims=True)) / difference.std(axis=1, keepdims=True)
     seen = np.sqrt(each * difference[:, :each].var(axis=1))
 
+    # Segments hide among smooth differences in taste, which widen the spread along their direction.
+    linked = _mean_squared_correlation(residual / (noise or 1))
+    seen /= np.sqrt(1 + (each - 1) * linked)
+    whole = np.sqrt(products / (1 + (products - 1) * linked))
+
     gaps = np.geomspace(0.1, 10, 120)  # in SDs of noise
     evidence = n * _divergence(EFFICIENCY * gaps[:, None] * seen).mean(axis=1)
     enough = (evidence - SURE * np.sqrt(2 * evidence) > hurdle(n, 2, n_factors=1)) & (
-        EFFICIENCY * gaps * np.sqrt(products) > 1.1 * LEAST_DISTANCE
+        EFFICIENCY * gaps * whole > 1.1 * LEAST_DISTANCE
     )
     return float(noise * gaps[enough.argmax()]) if enough.any() else np.inf
+
+
+def _mean_squared_correlation(residual: NDArray[np.float64]) -> float:
+    """Between two products, beyond sampling noise and what centring each assessor brings about."""
+    rated, filled = (~np.isnan(residual)).astype(float), np.nan_to_num(residual)
+    pairs = np.triu_indices(residual.shape[1], 1)
+    counts, sums, squares = ((each.T @ each)[pairs] for each in (rated, filled, filled**2))
+    excess = (sums - counts * sums.sum() / counts.sum()) ** 2 - squares
+    return max(float(excess.sum() / (counts**2).sum()), 0)
 
 
 def _divergence(distance: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -1,0 +1,119 @@
+from collections import Counter
+from itertools import combinations, pairwise, permutations
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import panelsim
+from panelsim.designs.bounds import least_pair_spread
+
+
+def spreads(order, products):
+    """The range of each kind of count, by plain counting."""
+    rows, names = order.tolist(), range(products)
+
+    def spread(seen, possible):
+        counts = Counter(seen)
+        return np.ptp([counts[each] for each in possible])
+
+    return {
+        "replication": spread((each for row in rows for each in row), names),
+        "positions": max(spread(column, names) for column in order.T.tolist()),
+        "pairs": spread(
+            (each for row in rows for each in combinations(sorted(row), 2)), combinations(names, 2)
+        ),
+        "carry_over": spread((each for row in rows for each in pairwise(row)), permutations(names, 2)),
+    }
+
+
+@pytest.mark.parametrize("sizes", [(7, 3, 7), (12, 6, 22), (12, 4, 33), (13, 4, 13), (16, 6, 16)])
+def test_exact_designs_are_found(sizes):
+    design = panelsim.design(*sizes)
+    assert spreads(design.order, sizes[0])["pairs"] == 0
+    assert design.summary()["balanced"] and design.summary()["a_efficiency"] == pytest.approx(1)
+
+
+@given(st.integers(4, 30), st.floats(0, 1), st.integers(60, 600))
+def test_any_size_is_level(products, share, assessors):
+    size = 2 + round(share * (products - 2))
+    design = panelsim.design(products, size, assessors)
+    found = spreads(design.order, products)
+    assert all(len(set(row)) == size for row in design.order.tolist())
+    assert found["replication"] <= 1 and found["positions"] <= 1 and found["carry_over"] <= 2
+    assert found["pairs"] <= max(2, least_pair_spread(products, size, assessors))
+    assert {name: high - low for name, (low, high) in design.balance.ranges.items()} == found
+
+
+@pytest.mark.parametrize(("products", "assessors"), [(6, 6), (5, 10), (8, 64)])
+def test_complete_blocks_are_williams_squares(products, assessors):
+    assert set(spreads(panelsim.design(products, products, assessors).order, products).values()) == {0}
+
+
+def test_any_first_part_of_the_list_is_nearly_level():
+    order = panelsim.design(12, 6, 420).order
+    for count in (25, 77, 150, 333):
+        found = spreads(order[:count], 12)
+        assert found["replication"] <= 3 and found["positions"] <= 4
+
+
+def test_balance_is_claimed_only_when_true():
+    summary = panelsim.design(5, 3, 5).summary()
+    assert not summary["balanced"] and summary["nearest_balanced_sizes"] == [10]
+    with pytest.raises(panelsim.InputError, match=r"cannot connect.*at least 11"):
+        panelsim.design(12, 2, 5)
+
+
+def test_a_efficiency_is_the_ratio_of_mean_variances():
+    design = panelsim.design(9, 3, 14, kind="random", seed=2)
+    incidence = (design.order[:, :, None] == np.arange(9)).sum(axis=1)
+    inverse = np.linalg.pinv(np.diag(incidence.sum(axis=0)) - incidence.T @ incidence / 3)
+    variance = np.mean(
+        [inverse[i, i] + inverse[j, j] - 2 * inverse[i, j] for i, j in combinations(range(9), 2)]
+    )
+    meetings = 14 * 3 * 2 / (9 * 8)
+    assert design.summary()["a_efficiency"] == pytest.approx(2 * 3 / (meetings * 9) / variance)
+
+
+def test_sensory_blocks_spread_out_and_nest():
+    profile = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 3)), columns=list("abc"))
+    profile.insert(0, "product", [f"P{number}" for number in range(1, 13)])
+    design = panelsim.design(12, 6, 120, kind="sensory-informed", profile=profile)
+    assert (
+        design.summary()["a_efficiency"] >= 0.99 and min(design.summary()["sensory_spread"].values()) > 1.01
+    )
+    for first in (3, 4, 6):
+        found = spreads(design.order[:, :first], 12)
+        assert found["replication"] <= 1 and found["positions"] <= 1
+
+
+def test_sittings_replicates_a_warm_up_and_a_reference():
+    design = panelsim.design(9, 4, 40, sessions=2, replicates=2, warm_up="P2", reference="P1")
+    table = design.table()
+    scored = table[table["position"] > 0]
+    assert set(table.loc[table["position"] == 0, "product"]) == {"P2"} and len(table) == 40 * 10
+    assert set(scored.groupby(["assessor", "product"], observed=True).size()) == {2}
+    assert (scored["product"] == "P1").sum() == 80
+    assert table["code"].between(100, 999).all() and not table.duplicated(["assessor", "code"]).any()
+    portions = design.tables()["portions"].set_index("product")["portions"]
+    assert portions.to_dict() == table["product"].value_counts().to_dict()
+
+
+@pytest.mark.parametrize("written", ["design.csv", "serving_sheets.csv"])
+def test_a_written_design_reads_back_and_can_be_simulated(written, command, tmp_path):
+    sizes = ["--products", "=A,001,NA,d e", "--per-assessor", 3, "--assessors", 10, "--warm-up", "NA"]
+    assert command("design", *sizes, "--out", tmp_path / "made").status == 0
+    assert command("design", tmp_path / "made" / written, "--out", tmp_path / "checked").status == 0
+    assert (tmp_path / "checked/design.csv").read_text() == (tmp_path / "made/design.csv").read_text()
+    assert len(pd.read_excel(tmp_path / "made/serving_sheets.xlsx", None, engine="calamine")) >= 2
+    scenario = panelsim.Scenario(
+        products={"names": ["=A", "001", "NA", "d e"]}, design={"file": tmp_path / "made" / written}
+    )
+    assert len(panelsim.simulate(scenario).responses) == 30
+
+
+def test_a_disconnected_file_is_condemned(command, tmp_path):
+    (tmp_path / "own.csv").write_text("assessor,position 1,position 2\n1,A,B\n2,B,A\n3,C,D\n4,D,C\n")
+    assert "not connected" in command("design", tmp_path / "own.csv", "--out", tmp_path / "out").out

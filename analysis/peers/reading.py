@@ -47,7 +47,3 @@ def _comparing() -> Race:
         "statsmodels OLS with clustered errors",
         cpu_seconds(lambda: ols(model, ratings).fit(**errors)),
     )
-
-
-if __name__ == "__main__":
-    print(*measure(), sep="\n")

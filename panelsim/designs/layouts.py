@@ -101,6 +101,8 @@ def _long(table: Table, product: int) -> Servings:
     parts = [f"{role} {quoted(table.names[column])}" for role, column in roles.items() if column is not None]
     read_as = f"Read {table.source} as one row a serving: {', '.join(parts)}, {order}."
     labels = [_filled(table, column) for column in roles.values()]
+    if session is not None and (gaps := is_missing(table.texts)[labels[1]]).any():
+        raise InputError(f"{table.place(session, int(gaps.argmax()))} names no session. Fill it in.")
     return Servings(row, labels[0], labels[1], position.astype(float), labels[2], labels[3], read_as)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar, get_origin
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, ValidationError, model_validator
 
@@ -40,11 +40,16 @@ class Table(BaseModel):
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
         given = cls._long_form(given)
-        known = [field.alias or name for name, field in cls.model_fields.items()]
-        for key in given if isinstance(given, dict) else ():
-            if key not in known:
-                raise UnknownKey(key, known)
-        return given
+        if not isinstance(given, dict):
+            return given
+        known, table = {field.alias or name: field for name, field in cls.model_fields.items()}, {}
+        for key, value in given.items():
+            name = key if str(key).lower() in given else str(key).lower()  # letter case does not matter
+            if name not in known:
+                raise UnknownKey(key, list(known))
+            is_choice = isinstance(value, str) and get_origin(known[name].annotation) is Literal
+            table[name] = value.lower() if is_choice else value
+        return table
 
     @classmethod
     def _long_form(cls, given: Any) -> Any:

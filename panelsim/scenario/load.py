@@ -1,6 +1,7 @@
 """Scenario files, and the examples that ship with panelsim."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -44,7 +45,7 @@ def as_scenario(scenario: ScenarioSource) -> Scenario:
 def load_scenario(source: str | os.PathLike[str]) -> Scenario:
     """Read and check a TOML file, or the example of that name. Files that it names lie beside it."""
     path = scenario_file(source)
-    text = read_text(path, MOST_BYTES)
+    text = re.sub(r"\r\n?", "\n", read_text(path, MOST_BYTES)).replace("\N{NO-BREAK SPACE}", " ")
     try:
         tables = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
@@ -70,7 +71,7 @@ def _anchor_files(table: dict[str, Any], prefix: str, folder: Path) -> None:
     for key, value in table.items():
         if isinstance(value, dict) and prefix.count(".") < 4:
             _anchor_files(value, f"{prefix}{key}.", folder)
-        elif f"{prefix}{key}".endswith(FILE_KEYS):
+        elif f"{prefix}{key}".lower().endswith(FILE_KEYS):
             table[key] = (
                 [_beside(each, folder) for each in value]
                 if isinstance(value, list)

@@ -117,3 +117,10 @@ def test_a_written_design_reads_back_and_can_be_simulated(written, command, tmp_
 def test_a_disconnected_file_is_condemned(command, tmp_path):
     (tmp_path / "own.csv").write_text("assessor,position 1,position 2\n1,A,B\n2,B,A\n3,C,D\n4,D,C\n")
     assert "not connected" in command("design", tmp_path / "own.csv", "--out", tmp_path / "out").out
+
+
+def test_a_missing_session_is_not_taken_for_another_sitting(refused, tmp_path):
+    (tmp_path / "own.csv").write_text(
+        "assessor,session,position,product\n1,n/a,1,A\n1,1,2,B\n2,1,1,B\n2,1,2,A\n"
+    )
+    assert "Row 2" in refused("design", tmp_path / "own.csv", "--out", tmp_path / "out")

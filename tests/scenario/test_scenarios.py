@@ -117,3 +117,10 @@ def test_an_example_script_runs(name, said, capsys, monkeypatch):
     monkeypatch.setattr(sys, "argv", [name])
     runpy.run_path(examples()[name])
     assert said in capsys.readouterr().out
+
+
+def test_letter_case_line_ends_and_pasted_spaces_do_not_matter(tmp_path):
+    clean = BASE + 'behaviour = "strong"\n[design]\nkind = "random"\n'
+    (tmp_path / "clean.toml").write_text(clean)
+    (tmp_path / "typed.toml").write_bytes(clean.title().replace(" ", "\xa0").replace("\n", "\r").encode())
+    assert panelsim.load_scenario(tmp_path / "typed.toml") == panelsim.load_scenario(tmp_path / "clean.toml")

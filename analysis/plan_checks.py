@@ -26,7 +26,7 @@ def power():
         df, shift = assessors - 2, difference / np.sqrt(2 / assessors)
         exact = sum(stats.nct.sf(stats.t.isf(0.025, df), df, each) for each in (shift, -shift))
         print(
-            f"{assessors} assessors, {difference} apart: {rejections(scenario)[0]:.3f}; noncentral t {exact:.3f}"
+            f"{assessors} assessors, {difference} apart: {rejections(scenario)[0]:.3f}; exact {exact:.3f}"
         )
 
 

@@ -83,9 +83,8 @@ def large(folder):
     for n in (100_000, 1_000_000):
         (folder / "study.toml").write_text(SCENARIO.format(assessors=n, each=12))
         print(f"| `simulate`, {n:,} × 12 | {command('simulate study.toml', folder)} |")
-        print(
-            f"| `design`, {n:,} × 6 | {command(f'design --products 12 --per-assessor 6 --assessors {n}', folder)} |"
-        )
+        sizes = f"--products 12 --per-assessor 6 --assessors {n}"
+        print(f"| `design`, {n:,} × 6 | {command(f'design {sizes}', folder)} |")
     for n in (10_000, 100_000):
         (folder / "study.toml").write_text(SCENARIO.format(assessors=n, each=6))
         command("simulate study.toml --out large", folder)
@@ -107,9 +106,9 @@ def peers(folder):
         module = import_module(f"analysis.peers.{topic}")
         with threadpool_limits(1):
             for race in module.measure():
-                ratio = race.peer_seconds / race.seconds
+                ours, peer = race.seconds, race.peer_seconds
                 print(
-                    f"| {race.job} | {race.seconds:.3g} s | {race.peer} | {race.peer_seconds:.3g} s | {ratio:.3g} |"
+                    f"| {race.job} | {ours:.3g} s | {race.peer} | {peer:.3g} s | {peer / ours:.3g} |"
                 )
 
 

@@ -25,9 +25,7 @@ def power():
         scenario = panelsim.Scenario(products={"count": 2}, panel=panel, plan={"difference": difference})
         df, shift = assessors - 2, difference / np.sqrt(2 / assessors)
         exact = sum(stats.nct.sf(stats.t.isf(0.025, df), df, each) for each in (shift, -shift))
-        print(
-            f"{assessors} assessors, {difference} apart: {rejections(scenario)[0]:.3f}; exact {exact:.3f}"
-        )
+        print(f"{assessors} assessors, {difference} apart: {rejections(scenario)[0]:.3f}; exact {exact:.3f}")
 
 
 def false_positives():

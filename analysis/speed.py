@@ -107,13 +107,13 @@ def peers(folder):
         with threadpool_limits(1):
             for race in module.measure():
                 ours, peer = race.seconds, race.peer_seconds
-                print(
-                    f"| {race.job} | {ours:.3g} s | {race.peer} | {peer:.3g} s | {peer / ours:.3g} |"
-                )
+                print(f"| {race.job} | {ours:.3g} s | {race.peer} | {peer:.3g} s | {peer / ours:.3g} |")
 
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (commands, large, workers, peers)}
     with tempfile.TemporaryDirectory() as scratch:
-        for name in sys.argv[1:] or parts:
-            parts[name](Path(scratch))
+        # Peers run last: a child process would inherit their peak memory.
+        for name, part in parts.items():
+            if name in (sys.argv[1:] or parts):
+                part(Path(scratch))

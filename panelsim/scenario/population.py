@@ -60,6 +60,8 @@ class _Builder:
         panel, unit = self.panel, self.scale.unit
         mean = USUAL_MEAN if panel.mean is None else (panel.mean - self.scale.middle) / unit
         sd = USUAL_PRODUCT_SD if panel.product_sd is None else panel.product_sd / unit
+        if sd == 0:  # clipping would leave the products that divide people a little less liked
+            self.means = np.full(len(self.recipes.products), mean)
         apart = (panel.separation or 0) / unit
         personal, loadings = self._variation(Segment(), "panel", apart)
         if (self.recipes.ingredients and panel.loadings is None) or panel.map is not None:

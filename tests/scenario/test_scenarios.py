@@ -124,3 +124,11 @@ def test_letter_case_line_ends_and_pasted_spaces_do_not_matter(tmp_path):
     (tmp_path / "clean.toml").write_text(clean)
     (tmp_path / "typed.toml").write_bytes(clean.title().replace(" ", "\xa0").replace("\n", "\r").encode())
     assert panelsim.load_scenario(tmp_path / "typed.toml") == panelsim.load_scenario(tmp_path / "clean.toml")
+
+
+def test_products_with_no_spread_are_liked_exactly_alike():
+    scenario = panelsim.load_scenario("bread").with_values(
+        {"panel.product_sd": 0, "panel.assessors": 100_000}
+    )
+    liking = panelsim.simulate(scenario.with_values({"design.kind": "random"})).true_liking()
+    assert liking.groupby("product", observed=True)["liking"].mean().std() < 0.015

@@ -43,18 +43,28 @@ def _build(products: int, sittings: Sittings, assessors: int, has_reference: boo
     if len(earlier) == assessors:
         ordering.mend(earlier, 0)
         return earlier
+    order, is_level = _searched(ordering, assessors, earlier)
+    if is_level or not may_cycle:
+        return order
+    cyclic = _beside_whole_rounds(products, sittings, assessors, stream)
+    if cyclic is not None:
+        return cyclic
+    fresh, is_level = _searched(ordering, assessors, earlier)  # a few sets of blocks have no level order
+    return fresh if is_level else order
+
+
+def _searched(ordering: Ordering, assessors: int, earlier: Order) -> tuple[Order, bool]:
+    """The design that begins with `earlier`, and whether its positions and carry-over are level."""
+    products, sittings, has_reference = ordering.products, ordering.sittings, ordering.has_reference
     blocks = balanced_blocks(
-        products - has_reference, sittings.size - has_reference, assessors, earlier, stream
+        products - has_reference, sittings.size - has_reference, assessors, earlier, ordering.stream
     )
     if has_reference:
         blocks = np.insert(blocks, 0, products - 1, axis=1)
     shuffled = np.random.default_rng(0).permuted(blocks, axis=1)
     order = np.vstack([earlier, np.tile(shuffled, sittings.replicates)])
     ordering.arrange(order, len(earlier))
-    if not ordering.mend(order, len(earlier)) and may_cycle:
-        cyclic = _beside_whole_rounds(products, sittings, assessors, stream)
-        return order if cyclic is None else cyclic
-    return order
+    return order, ordering.mend(order, len(earlier))
 
 
 _remembered = lru_cache(maxsize=64)(_build)

@@ -4,7 +4,7 @@ from itertools import combinations, pairwise, permutations
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import panelsim
@@ -37,6 +37,7 @@ def test_exact_designs_are_found(sizes):
 
 
 @given(st.integers(4, 30), st.floats(0, 1), st.integers(60, 600))
+@example(23, 0.05, 359)  # its first blocks have no level order
 def test_any_size_is_level(products, share, assessors):
     size = 2 + round(share * (products - 2))
     design = panelsim.design(products, size, assessors)

@@ -38,7 +38,8 @@ def read_delimited(path: Path) -> Grid:
             f"{path} does not split into rows and columns. Look for a quotation mark that is never closed, "
             "or save the table again as CSV."
         ) from None
-    _refuse_swallowed_rows(grid, separator, width)
+    if b'"' in content:
+        _refuse_swallowed_rows(grid, separator, width)
     if not ends_cleanly:
         _refuse_cut_row(grid, width)
     return grid

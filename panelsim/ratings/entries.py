@@ -50,7 +50,7 @@ class Entries:
     unrated: list[str] = field(default_factory=list)  # products that are named but have no rating
 
     def cells(self, column: int) -> Codes:
-        return self.table.cells[column][self.row]
+        return _at(self.table.cells[column], self.row)
 
     def place(self, entry: int) -> str:
         return self.table.place(int(self.column[entry]), int(self.row[entry]))
@@ -64,7 +64,7 @@ def labels_in(table: Table, columns: Columns, rows: NDArray[np.intp], role: str)
     """The labels of `rows`, in the order of their first appearance. Several columns are joined."""
     parts = []
     for column in columns:
-        codes = table.cells[column][rows]
+        codes = _at(table.cells[column], rows)
         if codes.min() == BLANK:
             raise InputError(
                 f"{table.place(column, int(rows[codes.argmin()]))} is empty, so a rating has no {role}. "
@@ -81,17 +81,15 @@ def labels_in(table: Table, columns: Columns, rows: NDArray[np.intp], role: str)
     return joined
 
 
+def _at(cells: Codes, rows: NDArray[np.intp]) -> Codes:
+    """Most long files have a rating in every row, and then nothing need be copied."""
+    is_whole = len(rows) == len(cells) and (rows[1:] > rows[:-1]).all()
+    return cells if is_whole else cells[rows]
+
+
 def _in_order(codes: Codes, texts: pa.Array) -> Labels:
-    places, used = distinct(codes)
-    first = np.empty(len(used), np.intp)
-    first[places[::-1]] = np.arange(len(places) - 1, -1, -1)
-    return reordered(Labels(places, texts.take(used)), np.argsort(first))
-
-
-def reordered(labels: Labels, order: NDArray[np.intp]) -> Labels:
-    if (np.diff(order) == 1).all():
-        return labels
-    return Labels(np.argsort(order).astype(np.int32)[labels.codes], labels.names.take(order))
+    found = pa.array(codes).dictionary_encode()
+    return Labels(found.indices.to_numpy(), texts.take(found.dictionary))
 
 
 def sorted_naturally(labels: Labels) -> Labels:
@@ -103,7 +101,8 @@ def sorted_naturally(labels: Labels) -> Labels:
         ]
         for name in labels.names.to_pylist()
     ]
-    return reordered(labels, np.array(sorted(range(len(keys)), key=keys.__getitem__)))
+    order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
+    return Labels(np.argsort(order).astype(np.int32)[labels.codes], labels.names.take(order))
 
 
 def respelled(labels: Labels, partners: Labels) -> tuple[Labels, list[str]]:
@@ -114,6 +113,8 @@ def respelled(labels: Labels, partners: Labels) -> tuple[Labels, list[str]]:
     keys = pc.utf8_lower(labels.names)
     if not pc.all(pc.ascii_is_alnum(keys)).as_py():
         keys = pc.replace_substring_regex(pc.utf8_normalize(keys, "NFKD"), r"\s+", " ")
+    elif labels.names.equals(keys) or labels.names.equals(pc.ascii_upper(keys)):
+        return labels, []
     groups = keys.dictionary_encode()
     if len(groups.dictionary) == len(keys):
         return labels, []

@@ -6,6 +6,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from panelsim.errors import InputError
+from panelsim.files.grid import BLANK
 from panelsim.files.numbers import plain_numbers
 from panelsim.files.tables import Table
 from panelsim.files.words import PRODUCT, listed, quoted
@@ -18,12 +19,15 @@ from panelsim.ratings.scale import MISSING_CODES
 from panelsim.ratings.scores import Scores, read_scores
 
 Mask = NDArray[np.bool_]
+ENOUGH_TO_JUDGE = 50_000  # cells of one would-be product
 
 
 def unpack_wide(table: Table, layout: str, roles: Roles, options: ReadOptions) -> Entries:
     people_down = layout == ASSESSORS_IN_ROWS
     labelling, chosen = (roles.assessor, roles.product) if people_down else (roles.product, roles.assessor)
-    scores = read_scores(table.texts, table.cells, options.missing)
+    cells = table.cells.copy()
+    cells[list(labelling)] = BLANK  # so many distinct names are slow to try as ratings
+    scores = read_scores(table.texts, cells, options.missing)
     free = ~np.isin(np.arange(len(table.names)), roles.taken)
     across = np.isin(np.arange(len(free)), chosen) if chosen else free & _may_hold_ratings(table, scores)
     down = np.ones(len(table.rows), bool)
@@ -96,6 +100,7 @@ def _may_hold_ratings(table: Table, scores: Scores) -> Mask:
 
 def _off_scale(values: NDArray[np.float64]) -> Mask:
     """Which would-be products, one a row, lie nearly all above a short scale that the others are on."""
+    values = values[:, :: values.shape[1] // ENOUGH_TO_JUDGE + 1]
     counted = np.isfinite(values) & ~np.isin(values, MISSING_CODES)
     counts = counted.sum(axis=1)
     high = (counted & (values > 15)).sum(axis=1) > 0.8 * counts
@@ -115,9 +120,9 @@ def _refuse_doubtful_columns(table: Table, across: Mask, scores: Scores) -> None
         )
     doubtful = [name for name in names if name not in rated] if len(rated) > 1 else []
     if not doubtful and len(names) > 2:
-        variety = pd.DataFrame(scores.values[across][:, :2000].T).agg(["nunique", "count"]).to_numpy()
+        variety = pd.DataFrame(scores.values[across, :2000].T).agg(["nunique", "count"]).to_numpy()
         coded = (variety[0] <= 2) & (variety[1] >= 20) & (np.median(variety[0]) >= 5)
-        coded &= np.nanmax(scores.values[across], axis=1) <= 2
+        coded &= np.fmax.reduce(scores.values, axis=1)[across] <= 2
         doubtful = [name for name, is_coded in zip(names, coded, strict=True) if is_coded]
     if doubtful:
         raise InputError(
@@ -130,8 +135,8 @@ def _check_header(table: Table, across: Mask, scores: Scores, options: ReadOptio
     names = pd.Index(table.names)[across]
     if len(names) < 2:
         raise _no_block(table)
-    values, numbers = scores.values[across], plain_numbers(pa.array(list(names), pa.string()))
-    like_ratings = np.isin(numbers[:50], values[:50, :1000]) | (names[:50] == "")
+    values, numbers = scores.values[across, :1000], plain_numbers(pa.array(list(names), pa.string()))
+    like_ratings = np.isin(numbers[:50], values[:50]) | (names[:50] == "")
     if like_ratings.all() and not (np.diff(numbers) > 0).all() and not headings.is_heading(table.names[0]):
         raise InputError(
             f"The first row of {table.source} holds ratings. Add a header that names the columns."

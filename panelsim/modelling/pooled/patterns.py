@@ -14,10 +14,10 @@ from panelsim.modelling.engine import Array
 from panelsim.modelling.pooled.basis import Basis
 
 # The share of a surface's variance that each family is expected to carry, before the data are seen.
-SHARES = {"line": 0.4, "square": 0.25, "bend": 0.15, "pair": 0.1, "evolved": 0.2}
+SHARES = {"line": 0.65, "square": 0.15, "bend": 0.08, "pair": 0.05, "evolved": 0.2}
 REMAINDER_SHARE = 0.1
 FAMILY_PULL = 2.0  # coefficients' worth of pull towards those shares
-TERM_PULL = 3.0  # and of a term's variance towards its family's
+TERM_PULL = 8.0  # and of a term's variance towards its family's
 SIZE_PULL = 0.5
 MEAN_SIZE, PATTERN_SIZE = 0.1, 0.001  # where that pulls, as a share of the ratings' variance
 FLAT = 100.0
@@ -127,7 +127,7 @@ class Patterns:
         return better.tuned(steps - 1) if steps > 1 else better
 
     def without(self, columns: np.typing.NDArray[np.intp]) -> Self:
-        """With these terms' variance handed to the remainder."""
+        """With these terms' coefficients held at zero."""
         spread = self.spread.copy()
         spread[columns - 1] = 0
         return replace(self, spread=spread)

@@ -4,6 +4,7 @@ import functools
 import multiprocessing
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
@@ -17,7 +18,10 @@ _FAST_ARITHMETIC = {"reassoc", "contract", "arcp", "nsz"}
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call. Division by zero behaves as in numpy."""
-    return numba.njit(cache=True, error_model="numpy", fastmath=_FAST_ARITHMETIC)(function)
+    compiled = numba.njit(error_model="numpy", fastmath=_FAST_ARITHMETIC)(function)
+    with suppress(RuntimeError):  # neither the install folder nor the home folder can be written to
+        compiled.enable_caching()
+    return compiled
 
 
 @functools.cache

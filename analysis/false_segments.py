@@ -21,11 +21,13 @@ def from_latent(seed, **settings):
     return latent_study(seed, **settings).ratings
 
 
-def from_simulator(seed, assessors=420, each=6, twin=False, scale=None, ingredients=4, **behaviour):
+def from_simulator(
+    seed, assessors=420, each=6, products=12, twin=False, scale=None, ingredients=4, **behaviour
+):
     """Products and tastes are drawn anew for each seed."""
     scenario = panelsim.Scenario(
         seed=seed,
-        products={"count": 12, "ingredients": ingredients},
+        products={"count": products, "ingredients": ingredients},
         panel={"assessors": assessors, "segments": 3 if twin else 1, "behaviour": behaviour},
         design={"kind": "random", "per_assessor": each},
         scale=scale or {},
@@ -48,6 +50,12 @@ PANELS = {
     "consumer, 100 × 12": partial(from_simulator, assessors=100, each=12),
     "consumer, 420 × 6, 7 ingredients": partial(from_simulator, ingredients=7),
     "consumer, 150 × 12, 7 ingredients": partial(from_simulator, assessors=150, each=12, ingredients=7),
+    "consumer, 300 × 20 of 20, 7 ingredients": partial(
+        from_simulator, assessors=300, each=20, products=20, ingredients=7
+    ),
+    "consumer, 150 × 40 of 40, 7 ingredients": partial(
+        from_simulator, assessors=150, each=40, products=40, ingredients=7
+    ),
     "consumer, 7-point, 5% careless": partial(from_simulator, scale={"points": 7}, careless=0.05),
     "consumer, line, 1,000 × 12": partial(from_simulator, assessors=1000, each=12, scale={"line": True}),
     "consumer, a plan's twin, 100 × 6": partial(from_simulator, assessors=100, twin=True),
@@ -69,6 +77,9 @@ PANELS = {
     "latent, one strong taste factor": partial(from_latent, factors=1, loading=0.7),
     "latent, two strong taste factors": partial(from_latent, loading=0.5),
     "latent, four strong taste factors": partial(from_latent, factors=4, loading=0.4),
+    "latent, six taste factors, 300 × 20 of 20": partial(
+        from_latent, assessors=300, products=20, each=20, factors=6, loading=0.35
+    ),
     "latent, a strong and skewed taste factor": partial(
         from_latent, factors=1, loading=0.6, skewed_taste=True
     ),

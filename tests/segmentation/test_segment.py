@@ -45,6 +45,15 @@ def test_panels_without_segments_are_rarely_given_any(settings):
     assert counts.count(1) >= 7
 
 
+def test_smooth_taste_in_many_directions_is_not_taken_for_segments():
+    def found(seed):
+        products, design = {"count": 20, "ingredients": 7}, {"kind": "random"}
+        scenario = panelsim.Scenario(seed=seed, products=products, panel={"assessors": 300}, design=design)
+        return panelsim.segment(panelsim.simulate(scenario).responses).n_segments
+
+    assert sum(found(seed) > 1 for seed in range(10)) <= 1
+
+
 def test_probabilities_say_how_often_assignments_are_right():
     claimed, right = [], []
     for seed in range(8):

@@ -41,9 +41,14 @@ def hurdle_over_rival(assessors: float, n_segments: int, n_factors: int) -> floa
     """The same over a single segment whose factors span as many directions as the whole model does.
 
     Where such factors are real, groups mimic them, and their shares and angles are free to fit chance.
+    Each of these spare parameters has to be paid for, and they multiply as directions are added.
     """
-    plain = 4.5 if n_segments == 2 else 5.7 + 3.0 * (n_segments - 3)
-    return plain + 5.5 * (n_factors > 0) + 0.002 * assessors
+    if n_factors or n_segments > 3:
+        spare = (n_segments - 1) * (n_factors + n_segments / 2)
+        chance = max(2.5 + 2.25 * spare, 10)
+    else:
+        chance = 4.5 if n_segments == 2 else 5 + 300 / assessors
+    return chance + 0.002 * assessors
 
 
 def closest_distance(model: Model) -> float:

@@ -54,6 +54,13 @@ def test_smooth_taste_in_many_directions_is_not_taken_for_segments():
     assert sum(found(seed) > 1 for seed in range(10)) <= 1
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_assessors_without_noise_are_not_split_further(seed):
+    ideal = {"seed": seed, "panel.behaviour": "ideal", "design.per_assessor": 12}
+    study = panelsim.simulate(panelsim.load_scenario("bread").with_values(ideal))
+    assert panelsim.segment(study.responses).n_segments == 3
+
+
 def test_probabilities_say_how_often_assignments_are_right():
     claimed, right = [], []
     for seed in range(8):

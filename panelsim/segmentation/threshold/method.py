@@ -18,6 +18,10 @@ Array = NDArray[np.float64]
 
 DRAWN_ROWS = 1700
 MOST_DRAWS = 6
+# With less noise than any consumer has, every bend that the scale's ends put in taste would pass for
+# segments. Such scores are searched with noise added.
+LEAST_JUDGED_NOISE = 0.1  # a variance on the latent scale
+BLUR = 0.55  # the SD added
 FLAT_RUN = 5  # this many equal ratings, and no others, say nothing about taste
 AMPLE_PAIRS = 1000  # assessors who rated both of a pair of products
 AMPLE_ASSESSORS = 4000
@@ -54,14 +58,22 @@ class ThresholdMethod(Method):
         self._expected = Scores(probit.scores(), probit.scale)
         self._weights = (~self._flat).astype(float)
         offsets = rng.random(self._matrix.shape)
-        self._drawn = Scores(probit.scores(offsets), probit.scale, self._weights)
-        judged = _enough_of(self._drawn, rng)
-        self._search = Search(judged, rng)
+
+        def draw(shift: float, blur: float) -> Array:
+            scores = probit.scores((offsets + shift) % 1)
+            return scores + blur * rng.standard_normal(scores.shape) if blur else scores
+
+        for blur in (0.0, BLUR):
+            self._drawn = Scores(draw(0, blur), probit.scale, self._weights)
+            judged = _enough_of(self._drawn, rng)
+            self._search = Search(judged, rng)
+            if self._search.best(1).unpack()[1].mean() > LEAST_JUDGED_NOISE:
+                break
         most = min(MOST_SEGMENTS, max(2, int(judged.size) // (2 * FEWEST_MEMBERS)))
         models, stacked = self._search.run(segments or 1, most), None
         if (copies := min(DRAWN_ROWS // ratings.n_assessors, MOST_DRAWS)) > 1:
             # Evenly spaced draws share the weight, so that a small panel's verdict does not hang on the seed.
-            draws = np.vstack([probit.scores((offsets + copy / copies) % 1) for copy in range(copies)])
+            draws = np.vstack([draw(copy / copies, blur) for copy in range(copies)])
             stacked = Scores(draws, probit.scale, np.tile(self._weights / copies, copies))
 
         def steadied(model: Model) -> Model:

@@ -47,7 +47,7 @@ def hurdle_over_rival(assessors: float, n_segments: int, n_factors: int) -> floa
         spare = (n_segments - 1) * (n_factors + n_segments / 2)
         chance = max(2.5 + 2.25 * spare, 10)
     else:
-        chance = 4.5 if n_segments == 2 else 5 + 300 / assessors
+        chance = 4.5 if n_segments == 2 else 4.3 + 400 / assessors
     return chance + 0.002 * assessors
 
 

@@ -15,6 +15,8 @@ from panelsim.maps.tastes import MapTaste, TableTaste, Taste, typical_people
 
 Array = NDArray[np.float64]
 
+WIDEST_BELL = 2.0  # the SD of taste for one product
+
 
 def separation(means: Array) -> float:
     """The RMS difference between two segments' centred profiles, averaged over pairs of segments."""
@@ -84,7 +86,11 @@ class Population:
         return (directions[:, real] * np.sqrt(variances[real])).T
 
     def normal_loadings(self) -> Array:
-        """`loadings`, stretched so that one normal population would have these variances after clipping."""
+        """`loadings`, stretched so that one normal population would have these variances after clipping.
+
+        Too wide a bell would pile up at both ends of the scale, and so make groups. What it cannot hold
+        becomes independent taste for every product.
+        """
         shifts = np.zeros(len(self.tastes)) if self.shifts is None else self.shifts
         samples = [
             (each + by).clip(-EXTREME, EXTREME) for each, by in zip(self._samples(), shifts, strict=True)
@@ -93,13 +99,18 @@ class Population:
         wanted = self.shares @ [((sample - mean) ** 2).mean(axis=0) for sample in samples]
         variance = (loadings**2).sum(axis=0) + 1e-12
         centre, stretch = mean.copy(), np.ones_like(mean)
+        most = np.minimum(WIDEST_BELL**2 / variance, 3)
         for _ in range(12):
             twin = (
                 TableTaste(centre, 0, loadings * stretch**0.5).sample(self.generosity).clip(-EXTREME, EXTREME)
             )
             centre += mean - twin.mean(axis=0)
-            stretch = (stretch + (wanted - twin.var(axis=0)) / variance).clip(0, 3)
-        return loadings * stretch**0.5
+            lacking = wanted - twin.var(axis=0)
+            stretch = (stretch + lacking / variance).clip(0, most)
+        left = (lacking.clip(0) * (stretch * variance > WIDEST_BELL**2 - 1e-6)).mean()
+        return np.vstack(
+            [loadings * stretch**0.5, np.sqrt(left) * np.eye(len(mean))[: len(mean) * (left > 0)]]
+        )
 
     def at(self, levels: Array) -> Self:
         """The same people's liking of other recipes."""

@@ -132,3 +132,11 @@ def test_products_with_no_spread_are_liked_exactly_alike():
     )
     liking = panelsim.simulate(scenario.with_values({"design.kind": "random"})).true_liking()
     assert liking.groupby("product", observed=True)["liking"].mean().std() < 0.015
+
+
+def test_the_twin_of_opposite_tastes_does_not_pile_up_at_the_ends():
+    segments = [{"liking": [5, 5, 8.8, 1.2]}, {"liking": [5, 5, 1.2, 8.8]}]
+    real = panelsim.Scenario(products={"count": 4}, panel={"assessors": 400, "segments": segments})
+    twin = panelsim.simulate(real.without_segments())
+    assert twin.liking.isin([1, 9]).mean().max() < 0.3
+    assert panelsim.segment(twin.responses).n_segments == 1

@@ -32,7 +32,8 @@ def answer(options: Sequence[Option], goal: Goal, probed: Option | None) -> list
             _figures(told, goal),
             _what_would(told, goal, probed),
         ]
-    return [sentence for sentence in (*said, _false_alarms(tally), _failures(options)) if sentence]
+    named = [told, cheapest(options, goal, surely=True), probed]
+    return [sentence for sentence in (*said, _false_alarms(named), _failures(options)) if sentence]
 
 
 def first_look(options: Sequence[Option], goal: Goal) -> str:
@@ -97,9 +98,15 @@ def _what_would(nearest: Option, goal: Goal, probed: Option | None) -> str:
     return f"{limit}Even {probed} fell short {rough}, so ease the goal or have products rated twice."
 
 
-def _false_alarms(tally: Tally) -> str:
-    if tally.estimate("false_segments")[1] > TOO_MANY_FALSE:
-        return "This analysis reports false segments too often for the segments that it finds to be trusted."
+def _false_alarms(named: Iterable[Option | None]) -> str:
+    """For any study that the answer names, under any assumption."""
+    for option in filter(None, named):
+        for rate, least, _ in (tally.estimate("false_segments") for tally in option.tallies):
+            if least > TOO_MANY_FALSE:
+                return (
+                    f"With {option}, this analysis reports false segments too often ({rate:.0%}) for the "
+                    "segments that it finds to be trusted."
+                )
     return ""
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from panelsim import __version__
+from panelsim.cli.keepsakes import protect_keepsakes
 from panelsim.files.output import output_folder
 from panelsim.files.writing import write_csv, write_workbook
 from panelsim.report.findings import Findings
@@ -34,6 +35,7 @@ def deliver(
     `source` is the ratings file as it was read, `protect` lists any other input files, and `keep`
     names subfolders that outlive a run.
     """
+    protect_keepsakes(out, command)
     versions = {"panelsim": __version__, "python": platform.python_version()}
     versions |= {name: version(name) for name in LIBRARIES}
     provenance = {"command": command, "seed": seed, "versions": versions}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from panelsim.cli.delivery import deliver
+from panelsim.cli.keepsakes import protect_keepsakes
 from panelsim.files.output import check_output_folder
 from panelsim.report.findings import Findings
 from panelsim.scenario.load import load_scenario, scenario_file
@@ -20,6 +21,7 @@ class ScenarioJob:
         self._seed = self.scenario.seed if seed is None else seed
         self._files = [scenario_file(name), *self.scenario.files]
         check_output_folder(out, self._files, keep=keep, names=[f"{command}.csv"])
+        protect_keepsakes(out, command)
 
     def deliver(self, findings: Findings) -> None:
         inputs = {"scenario": self._name, **self.scenario.settings()}

@@ -70,3 +70,10 @@ def test_names_stay_text_and_unused_columns_stay_out(analysis, command, tmp_path
         assert set(panelsim.read_ratings(out / "imputed.csv")["product"]) == set(NAMES)
     if analysis == "calibrate":
         assert set(panelsim.load_scenario(out / "scenario.toml").products.names) == set(NAMES)
+
+
+def test_another_command_leaves_the_blinding_codes_alone(command, refused, tmp_path):
+    sizes = ("--products", 4, "--assessors", 8, "--out", tmp_path)
+    assert command("design", *sizes).status == 0
+    assert "design.csv" in refused("simulate", "bread", "--out", tmp_path)
+    assert command("design", *sizes).status == 0

@@ -146,7 +146,7 @@ def _without_tail(grid: Grid, body: NDArray[np.intp]) -> tuple[NDArray[np.intp],
     """Leave out closing notes and rows of totals, and name the totals."""
     if len(body) < 2 or len(grid.cells) < 2:
         return body, ()
-    end, totals = len(body), list[str]()
+    end, totals, unsure = len(body), list[str](), list[str]()
     for index in range(len(body) - 1, max(len(body) - TAIL_ROWS, 0), -1):
         row = grid.cells[:, body[index]]
         column = int((row != BLANK).argmax())
@@ -158,8 +158,15 @@ def _without_tail(grid: Grid, body: NDArray[np.intp]) -> tuple[NDArray[np.intp],
         elif is_summary(label) or " ".join(words(label)) in (*STATISTIC, "n"):
             if np.count_nonzero(grid.cells[column, body] == row[column]) > 1:
                 break  # a product or a person of that name
-            totals.insert(0, label)
-            end = index if is_summary(label) else end
+            unsure.insert(0, label)
+            if is_summary(label):
+                end, totals, unsure = index, [*unsure, *totals], []
+        elif _has_fractions(grid, row) and not _has_fractions(grid, grid.cells[:, body[:5]].ravel()):
+            unsure.insert(0, label)  # worked out from the rows above, if a row of means precedes it
         else:
             break
-    return body[:end], tuple(filter(is_summary, totals))
+    return body[:end], tuple(totals)
+
+
+def _has_fractions(grid: Grid, cells: Codes) -> bool:
+    return bool((plain_numbers(grid.texts.take(cells)) % 0.5 > 0).any())

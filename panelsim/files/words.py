@@ -22,7 +22,8 @@ SUMMARY = vocabulary("mean means average averages avg total totals sum moyenne m
 STATISTIC = (
     *SUMMARY,
     *vocabulary(
-        "grand overall all median sd std stdev dev standard deviation se error variance min max count"
+        "grand overall all median sd st std stdev stddev dev standard deviation se sem error variance min "
+        "max count ecart écart type standardabweichung desviación estándar"
     ),
 )
 REMARK = vocabulary("comment comments note notes remark remarks description")
@@ -48,7 +49,7 @@ def naming(name: str, nouns: tuple[str, ...]) -> tuple[str, str] | None:
 def is_summary(name: str) -> bool:
     """`Mean`, `Grand total` or `Std dev`, but not `Max` or `SD` alone, who may be people."""
     found = words(name)
-    sure = len(found) > 1 or any(word in (*SUMMARY, "median", "stdev") for word in found)
+    sure = len(found) > 1 or any(word in (*SUMMARY, "median", "stdev", "stddev") for word in found)
     return sure and all(word in STATISTIC for word in found)
 
 

@@ -30,7 +30,9 @@ _QUALIFIERS = vocabulary(
     "of in per years yrs range band class bracket category size level first last full e start end kg cm min "
     "minutes seconds s purchase use status utc"
 )
-_NEVER_PRODUCTS = frozenset(vocabulary("age gender sex income frequency email order position timestamp"))
+_NEVER_PRODUCTS = frozenset(
+    vocabulary("age gender sex income frequency email order position timestamp intent intention familiarity")
+)
 _EXTRA = frozenset((*_ABOUT_PEOPLE, *REMARK, *SESSION, *REPLICATE, "id", "sequence"))
 _BESIDE_EXTRA = _EXTRA | {*_QUALIFIERS, *CODE, *ASSESSOR}
 

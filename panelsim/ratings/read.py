@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from panelsim.files.sources import Source
@@ -106,6 +107,9 @@ def read_with(source: Source, options: ReadOptions) -> Reading:
     description = _description(entries, servings, options, (low, high))
     ratings.attrs = {"scale": (low, high), "read_as": description}
     notes = [*product_notes, *assessor_notes, *servings.notes]
+    counts = np.bincount(product.codes)
+    if rare := product.names.filter((counts <= 3) & (10 * counts <= np.median(counts))).to_pylist():
+        notes.append(f"Hardly anyone rated {listed(rare)}. Check that no product's name is mistyped.")
     if entries.unrated:
         pronoun = "it is" if len(entries.unrated) == 1 else "they are"
         notes.append(f"Nobody rated {listed(entries.unrated)}, so {pronoun} left out.")

@@ -70,7 +70,8 @@ def _stray_ends(values: NDArray[np.float64], counts: NDArray[np.int64]) -> NDArr
         return values[:0]
     count = np.bincount(values.astype(int), counts, 11)
     suspect = np.zeros(11, bool)
-    suspect[0] = count[10] == 0 and count[9] >= 10 and not count[1] / 10 <= count[0] <= 2 * count[1] + 5
+    top = int(values.max())
+    suspect[0] = top in (5, 7, 9) and count[top] >= 10  # such scales start at 1, and 0 often means not tasted
     suspect[10] = count[0] == 0 and count[10] < count[9] / 25
     suspect[9] = count[8] == count[10] == 0 and (
         count[7] >= 30 or (count[6] + count[7] == 0 and count[4] >= 5)

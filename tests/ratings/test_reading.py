@@ -174,3 +174,42 @@ def test_a_file_past_the_limit_is_refused_unread(refused, tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(3_000_000_000)
     assert "limit" in refused("segment", tmp_path / "huge.csv")
+
+
+WIDE = "consumer,X,Y,Z\n" + "".join(f"A{n},{1 + n % 9},{9 - n % 8},{1 + n * 2 % 9}\n" for n in range(60))
+
+
+@pytest.mark.parametrize("labels", [("Avg", "St Dev"), ("Moyenne", "Ecart-type"), ("Mean", "Spread")])
+def test_closing_rows_of_statistics_are_not_assessors(labels, tmp_path):
+    (tmp_path / "r.csv").write_text(f"{WIDE}{labels[0]},4.85,5.57,4.9\n{labels[1]},2.58,2.31,2.6\n")
+    assert len(panelsim.read_ratings(tmp_path / "r.csv")) == 180
+
+
+def test_a_last_assessor_who_gave_fractions_is_kept(tmp_path):
+    (tmp_path / "r.csv").write_text(f"{WIDE}A60,4.8,5.2,4.9\n")
+    assert len(panelsim.read_ratings(tmp_path / "r.csv")) == 183
+
+
+def test_zeros_under_a_nine_point_scale_are_questioned(tmp_path):
+    (tmp_path / "r.csv").write_text(WIDE + "".join(f"B{n},0,5,6\n" for n in range(12)))
+    with pytest.raises(panelsim.InputError, match="--missing 0"):
+        panelsim.read_ratings(tmp_path / "r.csv")
+    assert panelsim.read_ratings(tmp_path / "r.csv", scale=(0, 10))["rating"].min() == 0
+
+
+def test_purchase_intent_is_no_product():
+    table = pd.read_csv(io.StringIO(WIDE)).assign(**{"Purchase intent": np.arange(60) % 5 + 1})
+    assert panelsim.read_ratings(table)["product"].nunique() == 3
+
+
+def test_a_product_that_hardly_anyone_rated_is_pointed_out(command, tmp_path):
+    (tmp_path / "r.csv").write_text(LONG.replace("A3,X", "A3,Xx"))
+    said = command("compare", tmp_path / "r.csv", "--out", tmp_path / "out").out
+    assert "Hardly anyone rated 'Xx'" in said
+
+
+def test_a_column_with_gaps_is_not_offered_to_tell_studies_apart():
+    once = pd.read_csv(io.StringIO(LONG))
+    table = pd.concat([once.assign(creased="NA", berry="rasp"), once.assign(creased="1", berry="blue")])
+    with pytest.raises(panelsim.InputError, match="berry=rasp"):
+        panelsim.read_ratings(table)

@@ -61,6 +61,12 @@ def test_assessors_without_noise_are_not_split_further(seed):
     assert panelsim.segment(study.responses).n_segments == 3
 
 
+def test_a_large_panel_does_not_split_a_segment_over_a_small_misfit():
+    sizes = {"products": {"count": 30}, "design": {"kind": "random", "per_assessor": 10}}
+    scenario = panelsim.Scenario(seed=4, panel={"assessors": 10_000, "segments": 5}, **sizes)
+    assert panelsim.segment(panelsim.simulate(scenario).responses).n_segments == 5
+
+
 def test_probabilities_say_how_often_assignments_are_right():
     claimed, right = [], []
     for seed in range(8):

@@ -87,9 +87,8 @@ def weigh(
         else:
             verdict = "passes"
         rows.append((model.n_segments, gain, needed, model.n_factors, distance, smallest, verdict))
-    passing = [
-        (gain - COST_OF_ANOTHER_SEGMENT * count, count) for count, gain, *_, v in rows if v == "passes"
-    ]
+    cost = max(COST_OF_ANOTHER_SEGMENT, 0.003 * assessors)  # small misfits add up in a large panel
+    passing = [(gain - cost * count, count) for count, gain, *_, v in rows if v == "passes"]
     rows.insert(0, (1, 0.0, np.nan, single.n_factors, np.nan, 1.0, "reference"))
     columns = ["segments", "score", "needed", "factors", "distance", "smallest_share", "verdict"]
     return max(passing, default=(0, 1))[1], pd.DataFrame(rows, columns=columns).round(3)

@@ -23,7 +23,7 @@ STATISTIC = (
     *SUMMARY,
     *vocabulary(
         "grand overall all median sd st std stdev stddev dev standard deviation se sem error variance min "
-        "max count ecart écart type standardabweichung desviación estándar"
+        "max count ecart écart standardabweichung desviación estándar"
     ),
 )
 REMARK = vocabulary("comment comments note notes remark remarks description")
@@ -49,6 +49,8 @@ def naming(name: str, nouns: tuple[str, ...]) -> tuple[str, str] | None:
 def is_summary(name: str) -> bool:
     """`Mean`, `Grand total` or `Std dev`, but not `Max` or `SD` alone, who may be people."""
     found = words(name)
+    if found in (("ecart", "type"), ("écart", "type")):  # but `Standard type` may be a product
+        return True
     sure = len(found) > 1 or any(word in (*SUMMARY, "median", "stdev", "stddev") for word in found)
     return sure and all(word in STATISTIC for word in found)
 

@@ -213,3 +213,8 @@ def test_a_column_with_gaps_is_not_offered_to_tell_studies_apart():
     table = pd.concat([once.assign(creased="NA", berry="rasp"), once.assign(creased="1", berry="blue")])
     with pytest.raises(panelsim.InputError, match="berry=rasp"):
         panelsim.read_ratings(table)
+
+
+def test_a_product_called_standard_type_is_no_statistic():
+    table = pd.read_csv(io.StringIO(WIDE)).rename(columns={"Z": "Standard type"}).assign(**{"Ecart-type": 2})
+    assert set(panelsim.read_ratings(table)["product"]) == {"X", "Y", "Standard type"}

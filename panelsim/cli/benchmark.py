@@ -30,11 +30,13 @@ def benchmark(
 ) -> None:
     """Score modelling engines on the 36 cases of Noel et al. If stopped, the same command resumes."""
     from panelsim.cli.delivery import deliver
+    from panelsim.cli.keepsakes import protect_keepsakes
     from panelsim.files.output import check_output_folder
     from panelsim.planning.benchmark.benchmark import USUAL_ENTRIES, benchmark
     from panelsim.report.benchmark import findings
 
     check_output_folder(out, keep=[SAVED], names=["benchmark.csv"])
+    protect_keepsakes(out, "benchmark")
     engines, maps, samples = engine or USUAL_ENTRIES, maps or [], samples or []
     result = benchmark(
         engines, runs=runs, maps=maps, samples=samples, seed=seed, jobs=jobs, scheduler=scheduler,

@@ -76,4 +76,6 @@ def test_another_command_leaves_the_blinding_codes_alone(command, refused, tmp_p
     sizes = ("--products", 4, "--assessors", 8, "--out", tmp_path)
     assert command("design", *sizes).status == 0
     assert "design.csv" in refused("simulate", "bread", "--out", tmp_path)
+    assert "design.csv" in refused("benchmark", "--runs", 1, "--map", 1, "--samples", 40, "--out", tmp_path)
     assert command("design", *sizes).status == 0
+    assert not any(each.is_dir() for each in tmp_path.iterdir())

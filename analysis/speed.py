@@ -114,6 +114,5 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (commands, large, workers, peers)}
     with tempfile.TemporaryDirectory() as scratch:
         # Peers run last: a child process would inherit their peak memory.
-        for name, part in parts.items():
-            if name in (sys.argv[1:] or parts):
-                part(Path(scratch))
+        for name in sorted(sys.argv[1:] or parts, key=list(parts).index):
+            parts[name](Path(scratch))

@@ -107,10 +107,9 @@ class Population:
             centre += mean - twin.mean(axis=0)
             lacking = wanted - twin.var(axis=0)
             stretch = (stretch + lacking / variance).clip(0, most)
-        left = (lacking.clip(0) * (stretch * variance > WIDEST_BELL**2 - 1e-6)).mean()
-        return np.vstack(
-            [loadings * stretch**0.5, np.sqrt(left) * np.eye(len(mean))[: len(mean) * (left > 0)]]
-        )
+        at_widest = stretch * variance > WIDEST_BELL**2 - 1e-6
+        left, stretched = (lacking.clip(0) * at_widest).mean(), loadings * stretch**0.5
+        return np.vstack([stretched, np.sqrt(left) * np.eye(len(mean))]) if left > 0 else stretched
 
     def at(self, levels: Array) -> Self:
         """The same people's liking of other recipes."""

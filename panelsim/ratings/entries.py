@@ -50,7 +50,7 @@ class Entries:
     unrated: list[str] = field(default_factory=list)  # products that are named but have no rating
 
     def cells(self, column: int) -> Codes:
-        return _at(self.table.cells[column], self.row)
+        return self.table.cells[column][self.row]
 
     def place(self, entry: int) -> str:
         return self.table.place(int(self.column[entry]), int(self.row[entry]))
@@ -64,7 +64,7 @@ def labels_in(table: Table, columns: Columns, rows: NDArray[np.intp], role: str)
     """The labels of `rows`, in the order of their first appearance. Several columns are joined."""
     parts = []
     for column in columns:
-        codes = _at(table.cells[column], rows)
+        codes = table.cells[column][rows]
         if codes.min() == BLANK:
             raise InputError(
                 f"{table.place(column, int(rows[codes.argmin()]))} is empty, so a rating has no {role}. "
@@ -79,12 +79,6 @@ def labels_in(table: Table, columns: Columns, rows: NDArray[np.intp], role: str)
         names = names.dictionary_encode()
         joined = Labels(names.indices.to_numpy()[codes], names.dictionary)
     return joined
-
-
-def _at(cells: Codes, rows: NDArray[np.intp]) -> Codes:
-    """Most long files have a rating in every row, and then nothing need be copied."""
-    is_whole = len(rows) == len(cells) and (rows[1:] > rows[:-1]).all()
-    return cells if is_whole else cells[rows]
 
 
 def _in_order(codes: Codes, texts: pa.Array) -> Labels:

@@ -168,9 +168,9 @@ def _telling_column(entries: Entries, servings: Whole, clash: tuple[int, int]) -
         cells = entries.cells(column)
         if cells[clash[0]] != cells[clash[1]] and cells.all():
             places, codes = distinct(cells)
-            if is_missing(entries.table.texts.take(codes)).any():
+            if len(codes) > min(100, len(cells) / 2) or is_missing(entries.table.texts.take(codes)).any():
                 continue
-            if len(codes) <= min(100, len(cells) / 2) and _first_repeat(_key(servings, places)) is None:
+            if _first_repeat(_key(servings, places)) is None:
                 sizes[column] = len(codes)
     return min(sizes, key=lambda column: (sizes[column], column), default=None)
 

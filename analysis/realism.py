@@ -8,10 +8,10 @@ import pandas as pd
 import panelsim
 from analysis.real_studies import real_studies
 from analysis.shared import DATA
-from panelsim.planning.calibration.calibrate import readable
-from panelsim.planning.calibration.statistics import measure
-from panelsim.planning.ceiling import ceiling
+from panelsim.calibration.calibrate import readable
+from panelsim.calibration.statistics import measure
 from panelsim.ratings.coded import code_ratings
+from panelsim.scoring.ceiling import ceiling
 
 PANELS = 100
 # What public studies show, in points of the 9-point scale.

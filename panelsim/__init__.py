@@ -4,9 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from panelsim.benchmarking.benchmark import benchmark as benchmark
+    from panelsim.calibration.calibrate import calibrate as calibrate
+    from panelsim.comparison.compare import compare as compare
     from panelsim.designs.make import make_design as design  # noqa: F401
-    from panelsim.errors import InputError as InputError
-    from panelsim.files.products import read_product_table as read_products  # noqa: F401
     from panelsim.maps.responses import Response as Response
     from panelsim.maps.sensory_map import SensoryMap as SensoryMap
     from panelsim.modelling.fit import fit_models as fit_models
@@ -16,15 +17,14 @@ if TYPE_CHECKING:
     from panelsim.panel.panel import Panel as Panel
     from panelsim.panel.study import Study as Study
     from panelsim.panel.study import simulate as simulate
-    from panelsim.planning.benchmark.benchmark import benchmark as benchmark
-    from panelsim.planning.calibration.calibrate import calibrate as calibrate
-    from panelsim.planning.rehearsal import run as run
-    from panelsim.planning.sweep.plan import plan as plan
-    from panelsim.planning.sweep.plan import plan_study as plan_study
-    from panelsim.ratings.compare import compare as compare
-    from panelsim.ratings.read import read_ratings as read_ratings
+    from panelsim.planning.plan import plan as plan
+    from panelsim.planning.plan import plan_study as plan_study
+    from panelsim.reading.products import read_product_table as read_products  # noqa: F401
+    from panelsim.reading.read import read_ratings as read_ratings
+    from panelsim.runtime.errors import InputError as InputError
     from panelsim.scenario.load import load_scenario as load_scenario
     from panelsim.scenario.scenario import Scenario as Scenario
+    from panelsim.scoring.run import run as run
     from panelsim.segmentation.mixture.estimator import IncompleteMixture as IncompleteMixture
     from panelsim.segmentation.segment import segment as segment
 
@@ -35,24 +35,24 @@ _EXPORTS = {
     "Assessor": "panel.assessor:Assessor",
     "Column": "panel.assessor:Column",
     "IncompleteMixture": "segmentation.mixture.estimator:IncompleteMixture",
-    "InputError": "errors:InputError",
+    "InputError": "runtime.errors:InputError",
     "Panel": "panel.panel:Panel",
     "Response": "maps.responses:Response",
     "Scenario": "scenario.scenario:Scenario",
     "SensoryMap": "maps.sensory_map:SensoryMap",
     "Study": "panel.study:Study",
-    "benchmark": "planning.benchmark.benchmark:benchmark",
-    "calibrate": "planning.calibration.calibrate:calibrate",
-    "compare": "ratings.compare:compare",
+    "benchmark": "benchmarking.benchmark:benchmark",
+    "calibrate": "calibration.calibrate:calibrate",
+    "compare": "comparison.compare:compare",
     "design": "designs.make:make_design",
     "evaluate_formula": "modelling.formula:evaluate_formula",
     "fit_models": "modelling.fit:fit_models",
     "load_scenario": "scenario.load:load_scenario",
-    "plan": "planning.sweep.plan:plan",
-    "plan_study": "planning.sweep.plan:plan_study",
-    "read_products": "files.products:read_product_table",
-    "read_ratings": "ratings.read:read_ratings",
-    "run": "planning.rehearsal:run",
+    "plan": "planning.plan:plan",
+    "plan_study": "planning.plan:plan_study",
+    "read_products": "reading.products:read_product_table",
+    "read_ratings": "reading.read:read_ratings",
+    "run": "scoring.run:run",
     "segment": "segmentation.segment:segment",
     "simulate": "panel.study:simulate",
 }

@@ -1,1 +1,1 @@
-"""The command line: parse, call, print."""
+"""The `panelsim` program, which registers each package's command."""

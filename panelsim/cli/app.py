@@ -7,17 +7,17 @@ from typing import Annotated
 import typer
 
 from panelsim import __version__
-from panelsim.cli.benchmark import benchmark
-from panelsim.cli.calibrate import calibrate
-from panelsim.cli.compare import compare
-from panelsim.cli.design import design
-from panelsim.cli.init import init
-from panelsim.cli.model import model
-from panelsim.cli.plan import plan
-from panelsim.cli.run import run
-from panelsim.cli.segment import segment
-from panelsim.cli.simulate import simulate
-from panelsim.errors import InputError
+from panelsim.benchmarking.command import benchmark
+from panelsim.calibration.command import calibrate
+from panelsim.comparison.command import compare
+from panelsim.designs.command import design
+from panelsim.modelling.command import model
+from panelsim.panel.command import simulate
+from panelsim.planning.command import plan
+from panelsim.runtime.errors import InputError
+from panelsim.scenario.command import init
+from panelsim.scoring.command import run
+from panelsim.segmentation.command import segment
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None

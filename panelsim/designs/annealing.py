@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from panelsim.compiled import kernel
 from panelsim.designs.counting import Counts, Order
 from panelsim.designs.searching import Stream, below, inner
+from panelsim.runtime.compiled import kernel
 
 # The moves: another product in one place; two places of a row exchanged; one place of two rows exchanged.
 REPLACE, REORDER, TRADE = range(3)

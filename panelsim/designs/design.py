@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from panelsim.designs.balance import Balance, measure_balance
 from panelsim.designs.codes import blinding_codes
 from panelsim.designs.counting import NOTHING
+from panelsim.designs.sentences import Verdict
 from panelsim.designs.sheets import portions, serving_sheets
-from panelsim.designs.verdict import Verdict
-from panelsim.results import Result
+from panelsim.report.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -82,7 +82,7 @@ class Design(Result):
         return sizes | self.balance.summary() | self._verdict.summary()
 
     def plot(self) -> "Figure":
-        from panelsim.figures.designs import plot_balance
+        from panelsim.designs.plots import plot_balance
 
         balance = self.balance
         return plot_balance(balance.products, balance.met, balance.positions, balance.carry)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from panelsim.errors import InputError
 from panelsim.files.grid import BLANK, Codes
 from panelsim.files.numbers import is_missing, plain_numbers
 from panelsim.files.tables import Table
 from panelsim.files.words import PRODUCT, listed, naming, quoted, vocabulary, words
+from panelsim.runtime.errors import InputError
 
 ASSESSOR = vocabulary("assessor consumer panelist panellist subject judge user respondent participant taster")
 SESSION = vocabulary("session sitting day")

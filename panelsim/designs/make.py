@@ -12,7 +12,7 @@ from panelsim.designs.profile import sensory_distances
 from panelsim.designs.random_blocks import random_order
 from panelsim.designs.request import check_sizes, index_of, product_names
 from panelsim.designs.sittings import Sittings
-from panelsim.errors import InputError, check_count
+from panelsim.runtime.errors import InputError, check_count
 
 
 def make_design(

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from panelsim.compiled import kernel
 from panelsim.designs.counting import Counts, Order
 from panelsim.designs.searching import Stream, below, inner
+from panelsim.runtime.compiled import kernel
 
 POSITION_ROW, FOLLOWS = range(2)
 COUNT, LOW, HIGH, WEIGHT, USUAL_WEIGHT = range(5)

@@ -18,7 +18,7 @@ from panelsim.designs.order_search import (
 )
 from panelsim.designs.searching import MOST_SEARCHED, Effort, Stream
 from panelsim.designs.sittings import Sittings
-from panelsim.progress import progress
+from panelsim.runtime.progress import progress
 
 SERVINGS_AT_ONCE = 20_000
 ANY = 10**9

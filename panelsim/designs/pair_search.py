@@ -10,9 +10,9 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from panelsim.compiled import kernel
 from panelsim.designs.counting import Counts, Order, off_diagonal
 from panelsim.designs.searching import Effort, Stream, below, inner
+from panelsim.runtime.compiled import kernel
 
 Words = NDArray[np.int64]
 Members = NDArray[np.bool_]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from panelsim.errors import InputError
+from panelsim.runtime.errors import InputError
 
 NESTED_SIZES = (3, 4)
 
@@ -18,7 +18,7 @@ def nested_sizes(size: int) -> list[int]:
 
 def sensory_distances(profile: pd.DataFrame, products: Sequence[str]) -> NDArray[np.float64]:
     """Euclidean distances, with every attribute scaled to the same spread so that units do not matter."""
-    from panelsim.files.products import read_product_table  # slow to import, and seldom needed
+    from panelsim.reading.products import read_product_table  # slow to import, and seldom needed
 
     table = read_product_table(profile, what="profile").set_index("product")
     missing = [name for name in products if name not in table.index]

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from numbers import Integral
 
-from panelsim.errors import InputError, check_count
-from panelsim.limits import MAX_ASSESSORS, MAX_PRODUCTS, MAX_RATINGS, check_limit
+from panelsim.runtime.errors import InputError, check_count
+from panelsim.runtime.limits import MAX_ASSESSORS, MAX_PRODUCTS, MAX_RATINGS, check_limit
 
 KINDS = ("complete", "balanced", "sensory-informed", "random")
 MAX_SERVINGS_EACH = 5_000

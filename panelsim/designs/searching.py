@@ -6,7 +6,7 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from panelsim.compiled import Function
+from panelsim.runtime.compiled import Function
 
 Stream = NDArray[np.int64]
 

@@ -12,10 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from panelsim.errors import InputError
 from panelsim.files.grid import Grid, encode
 from panelsim.files.text import read_text
-from panelsim.limits import MAX_CELLS, MAX_COLUMNS, check_limit
+from panelsim.runtime.errors import InputError
+from panelsim.runtime.limits import MAX_CELLS, MAX_COLUMNS, check_limit
 
 SEPARATORS = ",;\t|"
 SAMPLE_CHARACTERS = 100_000

@@ -9,17 +9,16 @@ import os
 import shutil
 import tempfile
 import time
-import uuid
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from panelsim.errors import InputError
+from panelsim.runtime.atomic import STAGING_PREFIX, write_atomic
+from panelsim.runtime.errors import InputError
 
 RECORD = ".panelsim.json"
-STAGING_PREFIX = ".panelsim-unfinished-"
 WRITTEN_BY_EVERY_RUN = ("summary.json", "report.html", "results.xlsx")
 ABANDONED_AFTER_SECONDS = 24 * 3600
 ELSEWHERE = "choose another folder with --out"
@@ -30,17 +29,6 @@ class _Record:
     files: dict[str, list[str]] = field(default_factory=dict)  # two checksums while runs change places
     folders: list[str] = field(default_factory=list)
     format: int = 1
-
-
-def write_atomic(path: Path, content: bytes) -> None:
-    """Write a file that is either whole or absent, whenever the program stops."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f"{STAGING_PREFIX}{uuid.uuid4().hex}")
-    try:
-        unfinished.write_bytes(content)
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
 
 
 def check_output_folder(

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from panelsim.errors import InputError
 from panelsim.files.grid import Grid, as_text, encode
 from panelsim.files.text import check_file
-from panelsim.limits import MAX_CELLS, check_limit
+from panelsim.runtime.errors import InputError
+from panelsim.runtime.limits import MAX_CELLS, check_limit
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 

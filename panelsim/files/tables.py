@@ -9,11 +9,11 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from panelsim.errors import InputError
 from panelsim.files.grid import BLANK, Codes, Grid
 from panelsim.files.numbers import plain_numbers
 from panelsim.files.sources import Source, read_grid
 from panelsim.files.words import STATISTIC, is_summary, listed, quoted, words
+from panelsim.runtime.errors import InputError
 
 HEAD_ROWS = 100
 TAIL_ROWS = 20

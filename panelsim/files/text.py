@@ -5,8 +5,8 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from panelsim.errors import InputError
-from panelsim.limits import MAX_FILE_BYTES
+from panelsim.runtime.errors import InputError
+from panelsim.runtime.limits import MAX_FILE_BYTES
 
 # What spreadsheets and editors save. Left to choose among all code pages, the library guesses
 # wrongly from the few accents in a table of numbers.

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from panelsim.errors import InputError
 from panelsim.files.grid import Grid, as_text, encode, matches
 from panelsim.files.numbers import plain_numbers
 from panelsim.files.words import listed
-from panelsim.limits import MAX_FILE_BYTES, MAX_WORKBOOK_CELLS, check_limit
+from panelsim.runtime.errors import InputError
+from panelsim.runtime.limits import MAX_FILE_BYTES, MAX_WORKBOOK_CELLS, check_limit
 
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from panelsim.errors import InputError
 from panelsim.maps.population import Population, separation
 from panelsim.maps.responses import Response
 from panelsim.maps.sensory_map import SensoryMap
@@ -18,6 +17,7 @@ from panelsim.maps.tastes import (
     slope_units,
     ways_to_differ,
 )
+from panelsim.runtime.errors import InputError
 
 Array = NDArray[np.float64]
 Segments = Callable[[float], Sequence[Taste]]  # their tastes, for any size of their differences

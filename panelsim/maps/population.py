@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import pdist
 
-from panelsim.errors import InputError
 from panelsim.maps.sensory_map import EXTREME, SensoryMap
 from panelsim.maps.tastes import MapTaste, TableTaste, Taste, typical_people
+from panelsim.runtime.errors import InputError
 
 Array = NDArray[np.float64]
 

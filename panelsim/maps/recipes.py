@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from panelsim.errors import InputError
 from panelsim.files.words import listed
+from panelsim.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from panelsim.files.sources import Source
@@ -40,7 +40,7 @@ class Recipes:
 
     def read(self, source: "Source") -> tuple[pd.Index, Array]:
         """The names and the levels of other recipes, from a table or a file in the same units."""
-        from panelsim.files.products import read_product_table  # slow to import
+        from panelsim.reading.products import read_product_table  # slow to import
 
         recipes = read_product_table(source)
         for name in self.ingredients:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from panelsim.errors import InputError
+from panelsim.runtime.errors import InputError
 
 Array = NDArray[np.float64]
 

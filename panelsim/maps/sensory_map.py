@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from panelsim.errors import InputError
 from panelsim.maps.combining import Combine, additive
 from panelsim.maps.merging import Pairs, merge
 from panelsim.maps.responses import Response
+from panelsim.runtime.errors import InputError
 
 Array = NDArray[np.float64]
 

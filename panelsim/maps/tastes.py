@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
-from panelsim.errors import InputError
 from panelsim.maps.combining import additive
 from panelsim.maps.sensory_map import MapAtRecipes, SensoryMap
+from panelsim.runtime.errors import InputError
 
 Array = NDArray[np.float64]
 

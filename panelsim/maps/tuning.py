@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
 
-from panelsim.errors import InputError
 from panelsim.maps.sensory_map import EXTREME, SensoryMap
+from panelsim.runtime.errors import InputError
 
 Array = NDArray[np.float64]
 

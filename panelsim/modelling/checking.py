@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from panelsim.modelling.engine import Array, Engine, Rows, Tastings
-from panelsim.progress import progress
+from panelsim.runtime.progress import progress
 
 RATINGS, RECIPES = "ratings", "recipes"
 FORMULAS, OWN_MEAN, PRODUCT_MEANS, BOTH = (

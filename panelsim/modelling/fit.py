@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from panelsim.errors import InputError, check_count
 from panelsim.files.tables import read_table
 from panelsim.files.words import listed
 from panelsim.modelling.engine import Engine, Rows, Tastings
@@ -14,7 +13,8 @@ from panelsim.modelling.pooled.engine import PanelEngine
 from panelsim.modelling.recipes import Recipes, levels_of, recipe_table
 from panelsim.modelling.result import PANEL, Models
 from panelsim.ratings.coded import code_ratings
-from panelsim.segmentation.serving import ServingEffects
+from panelsim.ratings.serving import ServingEffects
+from panelsim.runtime.errors import InputError, check_count
 
 FEWEST_RECIPES = 3
 

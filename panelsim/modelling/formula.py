@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from panelsim.errors import InputError
 from panelsim.ratings.table import Scale
+from panelsim.runtime.errors import InputError
 
 NEAR_ZERO = 0.001  # where gplearn's protected operators give way
 

@@ -8,8 +8,8 @@ import joblib
 import numpy as np
 
 from panelsim.modelling.engine import Array, Engine, Rows, Surfaces, Tastings, Watcher
-from panelsim.progress import progress
 from panelsim.ratings.table import Scale
+from panelsim.runtime.progress import progress
 
 Fitted = TypeVar("Fitted")
 

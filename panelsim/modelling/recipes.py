@@ -7,11 +7,11 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from panelsim.errors import InputError
-from panelsim.files.products import read_product_table
 from panelsim.files.words import listed
-from panelsim.limits import MAX_INGREDIENTS, check_limit
 from panelsim.modelling.engine import Array
+from panelsim.reading.products import read_product_table
+from panelsim.runtime.errors import InputError
+from panelsim.runtime.limits import MAX_INGREDIENTS, check_limit
 
 Recipes: TypeAlias = pd.DataFrame | Path | str
 

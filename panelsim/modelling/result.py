@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from panelsim.errors import InputError
 from panelsim.files.words import listed
-from panelsim.limits import MAX_RATINGS, check_limit
-from panelsim.modelling import verdict
+from panelsim.modelling import sentences
 from panelsim.modelling.checking import FORMULAS, RATINGS, cross_validate
 from panelsim.modelling.engine import Array, Engine, Rows, Tastings
 from panelsim.modelling.optimum import best_blend
 from panelsim.modelling.recipes import Recipes, recipe_table
 from panelsim.modelling.region import Region
-from panelsim.results import Result
+from panelsim.report.result import Result
+from panelsim.runtime.errors import InputError
+from panelsim.runtime.limits import MAX_RATINGS, check_limit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -152,9 +152,9 @@ class Models(Result):
 
     def answer(self) -> list[str]:
         return [
-            verdict.finding(self.curves, self.best_recipes, self.ingredients),
-            verdict.trust(self.cross_validation),
-            *verdict.cautions(self.region, self.ingredients),
+            sentences.finding(self.curves, self.best_recipes, self.ingredients),
+            sentences.trust(self.cross_validation),
+            *sentences.cautions(self.region, self.ingredients),
         ]
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -179,7 +179,7 @@ class Models(Result):
 
     def plot(self) -> "Figure":
         """The response curves."""
-        from panelsim.figures.models import plot_curves
+        from panelsim.modelling.plots import plot_curves
 
         return plot_curves(self.curves)
 

@@ -7,9 +7,9 @@ import mesa
 import numpy as np
 from numpy.typing import NDArray
 
-from panelsim.errors import InputError
 from panelsim.panel.assessor import Assessor, Column
 from panelsim.panel.streams import Streams
+from panelsim.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from panelsim.panel.panel import Panel

@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from panelsim.designs.design import Design
-from panelsim.limits import MAX_RATINGS, check_limit
 from panelsim.maps.population import separation
 from panelsim.panel.assessor import Assessor
 from panelsim.panel.panel import Panel
-from panelsim.results import Result
+from panelsim.report.result import Result
+from panelsim.runtime.limits import MAX_RATINGS, check_limit
 from panelsim.scenario.load import ScenarioSource
 
 if TYPE_CHECKING:
@@ -137,7 +137,7 @@ class Study(Result):
 
     def plot(self) -> "Figure":
         """Each segment's true liking of the products."""
-        from panelsim.figures.study import plot_tastes
+        from panelsim.panel.plots import plot_tastes
 
         return plot_tastes(self.design.products, self.scenario.segment_means, self.scenario.population.shares)
 

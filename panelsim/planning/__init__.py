@@ -1,1 +1,1 @@
-"""Running studies many times and scoring them against the truth."""
+"""`plan`: candidate studies, each simulated and analysed many times."""

@@ -1,1 +1,1 @@
-"""The ratings table, its layouts and product comparison."""
+"""The ratings table with its scale, and the models of it that analyses share."""

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from panelsim.errors import InputError
-from panelsim.limits import MAX_ASSESSORS, MAX_PRODUCTS, check_limit
 from panelsim.ratings.table import Scale, scale_of
+from panelsim.runtime.errors import InputError
+from panelsim.runtime.limits import MAX_ASSESSORS, MAX_PRODUCTS, check_limit
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""The HTML page that explains a result."""
+"""What every result offers: an answer, a page and a folder of tables."""

@@ -8,7 +8,7 @@ from typing import Any, Self
 import pandas as pd
 from matplotlib.figure import Figure
 
-from panelsim.results import Result
+from panelsim.report.result import Result
 
 
 @dataclass(frozen=True)

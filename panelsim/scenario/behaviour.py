@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
-from panelsim.errors import InputError
+from panelsim.runtime.errors import InputError
 from panelsim.scenario.keys import Number, Positive, Share, Size, Switch, Table
 
 Preset = Literal["ideal", "consumer", "strong", "strong-fatigue"]

@@ -11,8 +11,8 @@ from panelsim.designs.counting import NOTHING
 from panelsim.designs.design import Design
 from panelsim.designs.make import make_design
 from panelsim.designs.request import check_sizes
-from panelsim.errors import InputError
 from panelsim.maps.recipes import Recipes
+from panelsim.runtime.errors import InputError
 from panelsim.scenario.keys import Count, Name, Table, require_among
 
 
@@ -37,7 +37,7 @@ class DesignTable(Table):
         for key in ("warm_up", "reference"):
             require_among(filter(None, [getattr(self, key)]), recipes.products, f"design.{key}", "product")
         if self.profile is not None:
-            from panelsim.files.products import read_product_table  # slow to import
+            from panelsim.reading.products import read_product_table  # slow to import
 
             design._profile = read_product_table(self.profile, what="profile").to_dict("list")
         if self.file is not None:

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self, TypeVar, get_origin
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, ValidationError, model_validator
 
-from panelsim.errors import InputError
 from panelsim.files.words import listed, quoted
+from panelsim.runtime.errors import InputError
 
 Value = TypeVar("Value")
 

@@ -6,9 +6,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from panelsim.errors import InputError
 from panelsim.files.text import read_text
 from panelsim.files.words import quoted
+from panelsim.runtime.errors import InputError
 from panelsim.scenario.scenario import FILE_KEYS, Scenario
 from panelsim.scenario.shipped import examples
 

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, PlainSerializer, Tag, model_validator
 
-from panelsim.errors import InputError
 from panelsim.maps.benchmarks import BENCHMARK_MAPS
 from panelsim.maps.combining import Combine, SecondOrder, additive, multiplicative
 from panelsim.maps.drawn import common_map, draw_response, draw_weights
@@ -14,6 +13,7 @@ from panelsim.maps.merging import PairGrid
 from panelsim.maps.recipes import Recipes
 from panelsim.maps.responses import Response
 from panelsim.maps.sensory_map import SensoryMap
+from panelsim.runtime.errors import InputError
 from panelsim.scenario.keys import (
     LIST,
     ONE,

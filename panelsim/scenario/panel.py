@@ -4,8 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, Tag
 
-from panelsim.errors import InputError
-from panelsim.limits import MAX_ASSESSORS, MAX_SEGMENTS
+from panelsim.runtime.errors import InputError
+from panelsim.runtime.limits import MAX_ASSESSORS, MAX_SEGMENTS
 from panelsim.scenario.behaviour import Behaviour
 from panelsim.scenario.keys import LIST, ONE, TABLE, Count, Number, Positive, Size, Table, forms
 from panelsim.scenario.maps import Map, MapTable

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from panelsim.errors import InputError
-from panelsim.limits import MAX_ASSESSORS, MAX_SEGMENTS
+from panelsim.runtime.errors import InputError
+from panelsim.runtime.limits import MAX_ASSESSORS, MAX_SEGMENTS
 from panelsim.scenario.keys import Count, Name, Number, Positive, Share, Size, Switch, Table
 
 USUAL_SEARCH = (20, 2000)

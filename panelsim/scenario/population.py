@@ -6,12 +6,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from panelsim.errors import InputError
 from panelsim.maps.drawn import drawn_maps, drawn_tables, set_apart
 from panelsim.maps.population import Population, separation
 from panelsim.maps.recipes import Recipes
 from panelsim.maps.sensory_map import EXTREME
 from panelsim.maps.tastes import MapTaste, TableTaste, Taste, personal_variation, ways_to_differ
+from panelsim.runtime.errors import InputError
 from panelsim.scenario.keys import in_order
 from panelsim.scenario.maps import MapTable, build_map
 from panelsim.scenario.panel import USUAL_MEAN, USUAL_PRODUCT_SD, PanelTable, Segment

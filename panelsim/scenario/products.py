@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, Tag
 
-from panelsim.errors import InputError
 from panelsim.files.words import quoted
-from panelsim.limits import MAX_INGREDIENTS, MAX_PRODUCTS
 from panelsim.maps.recipes import Recipes, factorial, mixtures, space_filling, usual_ranges
+from panelsim.runtime.errors import InputError
+from panelsim.runtime.limits import MAX_INGREDIENTS, MAX_PRODUCTS
 from panelsim.scenario.keys import (
     LIST,
     ONE,
@@ -77,7 +77,7 @@ class Products(Table):
         return products
 
     def _with_file(self, file: Path) -> Self:
-        from panelsim.files.products import read_product_table  # slow to import
+        from panelsim.reading.products import read_product_table  # slow to import
 
         table = read_product_table(file, sheet=self.sheet).set_index("product")
         if self.states("ingredients") and isinstance(self.ingredients, tuple):

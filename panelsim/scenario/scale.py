@@ -5,8 +5,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from panelsim.errors import InputError
 from panelsim.maps.sensory_map import EXTREME
+from panelsim.runtime.errors import InputError
 from panelsim.scenario.keys import Count, Number, Switch, Table
 
 MOST_POINTS = 1001

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from pydantic import Field, ValidationError, model_validator
 
 from panelsim.designs.design import Design
-from panelsim.errors import InputError
 from panelsim.files.words import quoted
-from panelsim.limits import MAX_CELLS, check_limit
 from panelsim.maps.population import Population
 from panelsim.maps.recipes import Recipes
+from panelsim.runtime.errors import InputError
+from panelsim.runtime.limits import MAX_CELLS, check_limit
 from panelsim.scenario.behaviour import Behaviour
 from panelsim.scenario.design import DesignTable, design_of
 from panelsim.scenario.keys import Table, explain, typed

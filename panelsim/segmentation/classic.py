@@ -10,9 +10,9 @@ from scipy.cluster.hierarchy import fcluster, ward
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
-from panelsim.errors import InputError
-from panelsim.limits import MAX_WARD_ASSESSORS, check_limit
 from panelsim.ratings.coded import CodedRatings
+from panelsim.runtime.errors import InputError
+from panelsim.runtime.limits import MAX_WARD_ASSESSORS, check_limit
 from panelsim.segmentation.method import Method
 from panelsim.segmentation.profiles import segment_means
 

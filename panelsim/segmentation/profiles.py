@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from panelsim.progress import progress
 from panelsim.ratings.coded import CodedRatings
+from panelsim.ratings.serving import ServingEffects
+from panelsim.runtime.progress import progress
 from panelsim.segmentation.method import Method
-from panelsim.segmentation.serving import ServingEffects
 
 Array = NDArray[np.float64]
 

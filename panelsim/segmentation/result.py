@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from panelsim.ratings.coded import CodedRatings
-from panelsim.results import Result
+from panelsim.report.result import Result
 from panelsim.segmentation.detectable import detectable_separation
 from panelsim.segmentation.method import Method
 from panelsim.segmentation.profiles import Resampled, adjusted_matrix, resample, segment_means
@@ -210,6 +210,6 @@ class Segmentation(Result):
 
     def plot(self) -> "Figure":
         """Each segment's liking of the products."""
-        from panelsim.figures.segments import plot_profiles
+        from panelsim.segmentation.plots import plot_profiles
 
         return plot_profiles(self.profiles, self.sizes)

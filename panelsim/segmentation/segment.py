@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from panelsim.errors import InputError, check_count
-from panelsim.limits import MAX_RATINGS, MAX_SEGMENTS, check_limit
 from panelsim.ratings.coded import CodedRatings, code_ratings, require_connected
+from panelsim.runtime.errors import InputError, check_count
+from panelsim.runtime.limits import MAX_RATINGS, MAX_SEGMENTS, check_limit
 from panelsim.segmentation.result import Segmentation
 
 # Loaded on demand: the default should not wait for scikit-learn.

@@ -4,9 +4,9 @@ from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
 import panelsim
-from panelsim.planning.ceiling import ceiling
-from panelsim.planning.sweep import replicate
-from panelsim.planning.sweep.measures import MEASURES
+from panelsim.planning import replicate
+from panelsim.scoring.ceiling import ceiling
+from panelsim.scoring.measures import MEASURES
 
 NORMAL = {"preset": "ideal", "inconsistency": 1.0, "clipping": False}
 

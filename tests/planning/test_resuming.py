@@ -13,6 +13,7 @@ from distributed import LocalCluster
 
 from panelsim.cli.app import main
 from panelsim.planning import saved
+from panelsim.runtime import store
 
 SCENARIO = """
 products.count = 6
@@ -85,7 +86,7 @@ def test_a_full_disk_then_more_replicates(scenario, command, gives_the_same, tmp
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patched:
-        patched.setattr(saved, "write_atomic", full)
+        patched.setattr(store, "write_atomic", full)
         assert "No space left" in command("plan", scenario, "--jobs", 1, "--out", tmp_path).err
     assert (tmp_path / "plan.csv").read_bytes() == table
     assert (

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelsim.limits import MAX_RATINGS, check_limit
+from panelsim.runtime.limits import MAX_RATINGS, check_limit
 from panelsim.segmentation.mixture.exact import LOG_2PI
 from panelsim.segmentation.mixture.parameters import (
     Array,

@@ -12,9 +12,9 @@ from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
-from panelsim.errors import InputError
-from panelsim.limits import MAX_PRODUCTS, check_limit
-from panelsim.progress import progress
+from panelsim.runtime.errors import InputError
+from panelsim.runtime.limits import MAX_PRODUCTS, check_limit
+from panelsim.runtime.progress import progress
 from panelsim.segmentation.mixture.by_column import ColumnStep
 from panelsim.segmentation.mixture.eigen_families import EIGEN_FAMILIES, EigenFamily
 from panelsim.segmentation.mixture.em import Climb, Family, best_climb

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from panelsim.compiled import kernel
+from panelsim.runtime.compiled import kernel
 from panelsim.segmentation.mixture.parameters import Array, Moments, Parameters, diagonals, moments_about
 from panelsim.segmentation.mixture.table import IncompleteTable
 

@@ -10,8 +10,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
-from panelsim.errors import InputError
-from panelsim.progress import progress
+from panelsim.runtime.errors import InputError
+from panelsim.runtime.progress import progress
 from panelsim.segmentation.mixture.estimator import IncompleteMixture
 from panelsim.segmentation.mixture.factor_families import FACTOR_FAMILIES
 

@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from panelsim.compiled import kernel
+from panelsim.runtime.compiled import kernel
 
 Array = NDArray[np.float64]
 

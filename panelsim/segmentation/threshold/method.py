@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from panelsim.errors import InputError
 from panelsim.ratings.coded import CodedRatings
+from panelsim.runtime.errors import InputError
 from panelsim.segmentation.method import MOST_SEGMENTS, Method
 from panelsim.segmentation.threshold.model import Model, Scores, fit, fit_best, posterior
 from panelsim.segmentation.threshold.rule import FEWEST_MEMBERS, merit, weigh

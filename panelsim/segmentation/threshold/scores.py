@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
 from panelsim.ratings.coded import CodedRatings
-from panelsim.segmentation.serving import ServingEffects
+from panelsim.ratings.serving import ServingEffects
 
 Array = NDArray[np.float64]
 

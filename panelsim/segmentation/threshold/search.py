@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from panelsim.progress import progress
+from panelsim.runtime.progress import progress
 from panelsim.segmentation.threshold import starts
 from panelsim.segmentation.threshold.model import Model, Scores, fit_best
 from panelsim.segmentation.threshold.rule import merit

@@ -1,0 +1,126 @@
+"""`calibrate`, and its result."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from panelsim.calibration.matching import large_panel, match
+from panelsim.calibration.pilot import Pilot, category_counts
+from panelsim.calibration.settings import Settings
+from panelsim.calibration.statistics import Statistics, measure
+from panelsim.calibration.writing import NOT_DETERMINED, scenario_text, traits
+from panelsim.maps.population import separation
+from panelsim.modelling.recipes import Recipes, levels_of, recipe_table
+from panelsim.ratings.coded import code_ratings
+from panelsim.report.result import Result
+from panelsim.runtime.errors import check_count
+from panelsim.scenario.scenario import Scenario
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+CLOSE = 0.15  # points of the 9-point scale
+CLOSE_SHARE = 0.05
+
+
+def calibrate(ratings: pd.DataFrame, products: Recipes | None = None, *, seed: int = 0) -> "Calibration":
+    """Fit a scenario to a pilot or an earlier study. `products`, their recipes, are carried into it."""
+    seed, recipes = check_count("seed", seed, 0), None
+    if products is not None:
+        table = recipe_table(products)
+        recipes = pd.DataFrame(levels_of(code_ratings(ratings).products, table), columns=table.columns)
+    settings = match(Pilot(ratings, seed), seed)
+    return Calibration(settings, scenario_text(settings, recipes), seed)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Calibration(Result):
+    settings: Settings
+    text: str  # scenario.toml
+    seed: int
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        return Scenario(**tomllib.loads(self.text))
+
+    @cached_property
+    def behaviour(self) -> pd.DataFrame:
+        """Each value under [panel.behaviour], and whether the study determined it."""
+        table = pd.DataFrame(traits(self.settings))
+        return table.assign(source=np.where(table.pop("fitted"), "fitted", NOT_DETERMINED))
+
+    @cached_property
+    def fit(self) -> pd.DataFrame:
+        """The study's statistics beside those of a fresh panel simulated from the scenario."""
+        real, simulated = self.settings.pilot.statistics, measure(code_ratings(self._simulated))
+        table = pd.DataFrame({"study": readable(real), "simulated": readable(simulated)}).dropna()
+        return table.rename_axis("statistic").reset_index().round(3)
+
+    @cached_property
+    def category_shares(self) -> pd.DataFrame:
+        pilot, scale = self.settings.pilot, self.settings.pilot.ratings.scale
+        real = category_counts(pilot.ratings.rating, scale)
+        simulated = category_counts(self._simulated["rating"].to_numpy(), scale)
+        margin = 0 if scale.has_categories else (scale.high - scale.low) / len(real) / 2
+        ratings = np.linspace(scale.low + margin, scale.high - margin, len(real))
+        shares = {"study": real / real.sum(), "simulated": simulated / simulated.sum()}
+        return pd.DataFrame({"rating": ratings, **shares}).round(4)
+
+    @property
+    def left_at_default(self) -> list[str]:
+        keys = [trait.key for trait in traits(self.settings) if not trait.fitted]
+        return keys if "noise_share" in self.settings.determined else [*keys, "the split of noise and taste"]
+
+    @cached_property
+    def _simulated(self) -> pd.DataFrame:
+        return large_panel(self.settings, self.seed + 1).responses
+
+    def answer(self) -> list[str]:
+        pilot, segments = self.settings.pilot, len(self.settings.liking)
+        fit = self.fit.set_index("statistic").loc[["mean", "residual SD"]]
+        gap = np.abs(fit["study"] - fit["simulated"]).max()
+        shares = np.abs(self.category_shares["study"] - self.category_shares["simulated"]).max()
+        close = gap <= CLOSE * pilot.unit and (shares <= CLOSE_SHARE or len(pilot.ratings.rating) < 500)
+        tastes = f"It has {segments} segments, {self.summary()['separation']:.1f} points apart."
+        if segments == 1:
+            tastes = f"It has no segments, since the study shows none. {pilot.found.answer()[1]}"
+        if not pilot.products_differ:
+            tastes += " The products' differences could be chance, so their means were drawn close together."
+        return [
+            f"A panel simulated from the scenario {'' if close else 'only roughly '}matches the study: "
+            f"mean and residual SD within {max(gap, 0.01):.2f} points, and the share of each rating within "
+            f"{100 * shares:.1f} percentage points.",
+            tastes,
+            "The study could not determine these, which were left at their defaults: "
+            f"{', '.join([*self.left_at_default, 'the pace of fatigue'])}.",
+        ]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"fit": self.fit, "behaviour": self.behaviour, "category_shares": self.category_shares}
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "n_segments": len(self.settings.liking),
+            "separation": separation(self.settings.liking),
+            "product_sd": float((self.settings.pilot.shares @ self.settings.liking).std(ddof=1)),
+            "left_at_default": self.left_at_default,
+        }
+
+    def plot(self) -> "Figure":
+        """The share of each rating, in the study and in simulation."""
+        from panelsim.calibration.plots import plot_shares
+
+        return plot_shares(self.category_shares)
+
+
+def readable(statistics: Statistics) -> dict[str, float]:
+    """By name, with variances as SDs."""
+    named = {name.replace("_", " "): figure.value for name, figure in vars(statistics).items()}
+    return {
+        name.replace("variance", "SD"): np.sqrt(np.maximum(value, 0)) if "variance" in name else value
+        for name, value in named.items()
+    }

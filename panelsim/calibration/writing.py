@@ -1,0 +1,146 @@
+"""Calibrated settings as a commented scenario file. Users' names appear only as quoted values."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from panelsim.calibration.pilot import Pilot
+from panelsim.calibration.settings import NOISE_GROWTH, Settings
+
+NOT_DETERMINED = "default; the study could not determine it"
+PLAN_SIZES = (60, 120, 240, 480)
+
+
+class Trait(NamedTuple):
+    key: str
+    value: str
+    meaning: str
+    fitted: bool
+
+
+def traits(settings: Settings) -> list[Trait]:
+    """The entries of [panel.behaviour]."""
+    values, noise = settings.values, settings.inconsistency
+    texts = {
+        "generosity": (_number(np.sqrt(values["generosity"])), "SD of generous and harsh raters' levels"),
+        "scale_use": (_number(np.sqrt(values["scale_use"])), "wide and narrow use of the scale"),
+        "first_bonus": (_number(values["first_bonus"]), "the first sample's bonus"),
+        "mood": (_numbers([0, values["mood"]]), "drift from fresh to tired"),
+        "contrast": (_number(values["contrast"]), "contrast with the previous sample"),
+        "sitting_mood": (_number(np.sqrt(values["sitting_mood"])), "SD of mood between sittings"),
+    }
+    return [
+        Trait("inconsistency", _numbers([noise, NOISE_GROWTH * noise]), "SD of noise, fresh and tired", True),
+        *(Trait(key, *text, key in settings.determined) for key, text in texts.items()),
+    ]
+
+
+def scenario_text(settings: Settings, recipes: pd.DataFrame | None = None) -> str:
+    pilot = settings.pilot
+    parts = [
+        f"# Calibrated to {len(pilot.ratings.rating):,} ratings by {pilot.ratings.n_assessors:,} assessors. "
+        "Edit it freely, then: panelsim plan scenario.toml\n\nseed = 1",
+        _products(pilot, recipes),
+        _scale(settings),
+        _panel(settings),
+        _behaviour(settings),
+        _design(pilot),
+        _plan(pilot),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _products(pilot: Pilot, recipes: pd.DataFrame | None) -> str:
+    lines = ["[products]", f"names = {_quoted(pilot.names)}"]
+    if recipes is not None:
+        rows = (f"  {json.dumps(row)}," for row in recipes.to_numpy().tolist())
+        lines += [f"ingredients = {_quoted(list(recipes))}", "amounts = [", *rows, "]"]
+    return "\n".join(lines)
+
+
+def _scale(settings: Settings) -> str:
+    scale = settings.pilot.ratings.scale
+    lines = ["[scale]", f"low = {scale.low!r}", f"high = {scale.high!r}"]
+    if not scale.has_categories:
+        lines.append("line = true")
+    if settings.cuts is not None:
+        lines += ["# Where one category ends and the next begins.", f"cuts = {_numbers(settings.cuts)}"]
+    return "\n".join(lines)
+
+
+def _panel(settings: Settings) -> str:
+    pilot, (_, personal, loadings) = settings.pilot, settings.variances
+    lines = ["[panel]", f"assessors = {pilot.ratings.n_assessors}"]
+    if "noise_share" not in settings.determined:
+        lines.append(
+            "# Too few replicates tell personal taste from noise: their sum is fitted, their split is usual."
+        )
+    if len(pilot.shares) == 1:
+        taste = np.sqrt(personal + (loadings**2).sum(axis=0).mean())
+        lines += [
+            f"taste = {_number(taste)}  # SD of stable differences in taste, any segments included",
+            "# The study shows no reliable segments. To plan for some, raise this and set their separation.",
+            "segments = 1",
+            f"# separation = {_number(1.5 * pilot.unit)}",
+        ]
+    else:
+        lines.append(
+            f"personal = {_number(np.sqrt(personal))}  # SD of each person's own taste for a product"
+        )
+    lines.append("# Patterns of taste that products share: a row a pattern, a number a product.")
+    lines.append("loadings = [" + "".join(f"\n  {_numbers(row)}," for row in loadings) + "]")
+    lines.append("\n# True mean liking, with sampling noise taken out.")
+    shares = np.diff(pilot.shares.cumsum().round(3), prepend=0)
+    for share, liking in zip(shares, settings.liking, strict=True):
+        segment = ["[[panel.segments]]", f"share = {_number(share)}", "[panel.segments.liking]"]
+        lines += ["[panel.means]"] if len(shares) == 1 else segment
+        lines += [
+            f"{_quoted(name)} = {_number(each)}" for name, each in zip(pilot.names, liking, strict=True)
+        ]
+        lines.append("")
+    return "\n".join(lines).rstrip()
+
+
+def _behaviour(settings: Settings) -> str:
+    lines = [
+        "[panel.behaviour]",
+        'preset = "consumer"  # for all that is not here, such as the pace of fatigue',
+    ]
+    for key, value, meaning, fitted in traits(settings):
+        lines.append(f"{key} = {value}  # {meaning}{'' if fitted else f': {NOT_DETERMINED}'}")
+    if settings.cuts is not None:
+        lines.append("clipping = false  # the outer cuts bound the ratings")
+    return "\n".join(lines)
+
+
+def _design(pilot: Pilot) -> str:
+    sizes = "\n".join(f"{key} = {value}" for key, value in vars(pilot.layout).items())
+    return f'[design]\nkind = "balanced"\n{sizes}'
+
+
+def _plan(pilot: Pilot) -> str:
+    fewest = len(pilot.names)  # so that any block size connects the products
+    goal = "right_count" if len(pilot.shares) > 1 else "power"
+    return (
+        "[plan]\nreplicates = 200\n"
+        f'vary = {{ "panel.assessors" = {sorted({max(size, fewest) for size in PLAN_SIZES})} }}\n'
+        f"difference = {_number(0.5 * pilot.unit)}  # the least difference between products that matters\n"
+        f"goal = {{ {goal} = 0.8 }}\n"
+        "# costs = { assessor = 40, serving = 3 }"
+    )
+
+
+def _number(value: float) -> str:
+    return f"{round(float(value), 3) + 0.0:g}"
+
+
+def _numbers(values: Iterable[float]) -> str:
+    return f"[{', '.join(map(_number, values))}]"
+
+
+def _quoted(text: object) -> str:
+    """JSON's strings are TOML's too, but for one character."""
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")

@@ -1,0 +1,1 @@
+"""`compare`: which products are liked more, and how sure that is."""

@@ -1,0 +1,76 @@
+"""A comparison in plain sentences."""
+
+import math
+from typing import TYPE_CHECKING
+
+from panelsim.files.words import listed, quoted
+
+if TYPE_CHECKING:
+    from panelsim.comparison.compare import Comparison
+
+_CONFOUNDED = {
+    "serving position": "Some products were nearly always served in the same position, so an effect of "
+    "order, such as the usual lift for the first sample, cannot be told from a difference in liking.",
+    "sitting": "Some products were nearly always served in the same sitting, so a difference between "
+    "sittings cannot be told from a difference in liking.",
+}
+
+
+def answer(found: "Comparison") -> list[str]:
+    sentences = _untested(found) if math.isnan(found.p_value) else _tested(found)
+    if not found.adjusted_for:
+        sentences.append(
+            "Most assessors rated only one product, so this holds only if products were given out at random."
+        )
+    return sentences + [_CONFOUNDED[factor] for factor in found.confounded]
+
+
+def p_text(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{3 if p_value < 0.1 else 2}f}"
+
+
+def level_text(alpha: float) -> str:
+    return f"{100 * (1 - alpha):g}%"
+
+
+def _untested(found: "Comparison") -> list[str]:
+    return [
+        f"{quoted(found.best)} has the highest mean, {found.means['mean'].iloc[0]:.2f}.",
+        "There are too few assessors to say whether any difference is more than chance.",
+    ]
+
+
+def _tested(found: "Comparison") -> list[str]:
+    pairs, top, level = found.pairs, found.means.iloc[0], level_text(found.alpha)
+    products, overall = f"{len(found.means):,} products", p_text(found.p_value)
+    leader = (
+        f"{quoted(found.best)} has the highest mean, {top['mean']:.2f} "
+        f"({level} interval {top['low']:.2f} to {top['high']:.2f})"
+    )
+    differing = int(pairs["differ"].sum())
+    if differing == 0:
+        return [
+            f"The {products} differ in liking ({overall}), but no one pair differs clearly."
+            if found.p_value < found.alpha
+            else f"There is no clear difference in liking between the {products} ({overall}).",
+            f"{leader}, but its lead may be chance.",
+            f"This does not show that they are liked equally: a difference of up to "
+            f"{pairs['high'].max():.2f} points is still possible.",
+        ]
+    counted = f"{differing:,} of the {len(pairs):,} pairs {'differs' if differing == 1 else 'differ'} clearly"
+    if found.p_value >= found.alpha:
+        opening = (
+            f"The evidence is borderline: the overall test finds no difference ({overall}), yet {counted}."
+        )
+    else:
+        opening = (
+            f"The {products} differ in liking ({overall}){f', and {counted}' if len(pairs) > 1 else ''}."
+        )
+    if rivals := found.means["product"][~found.differ[0]].tolist()[1:]:
+        return [opening, f"{leader}, but is not clearly ahead of {listed(rivals, 5)}."]
+    lead = pairs.iloc[0]
+    return [
+        opening,
+        f"{leader}, and is clearly the best liked: it leads {quoted(lead['other'])} by "
+        f"{lead['difference']:.2f} points ({lead['low']:.2f} to {lead['high']:.2f}).",
+    ]

@@ -1,0 +1,85 @@
+"""`panelsim design`: a serving plan with its sheets, or the balance of the user's own."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from panelsim.report.options import DEFAULT_OUT, Out, Seed
+from panelsim.runtime.errors import InputError
+
+
+def _option(metavar: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, show_default=False)
+
+
+def design(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="Your own design, to check and make sheets for.")
+    ] = None,
+    products: Annotated[
+        str | None, _option("N|NAMES", "A count, or names between commas. By default, the profile's.")
+    ] = None,
+    per_assessor: Annotated[int | None, _option("N", "Different products for each. By default, all.")] = None,
+    assessors: Annotated[int | None, _option("N", "The size of the panel.")] = None,
+    kind: Annotated[
+        str | None,
+        _option("K", "complete, balanced, sensory-informed or random. By default balanced, or with a profile "
+                "sensory-informed.", "--kind"),
+    ] = None,
+    profile: Annotated[Path | None, _option("FILE", "A sensory profile or recipes, a row a product.")] = None,
+    sessions: Annotated[int | None, _option("N", "Sittings that share an assessor's servings.")] = None,
+    replicates: Annotated[int | None, _option("N", "Times an assessor gets each of their products.")] = None,
+    warm_up: Annotated[str | None, _option("PRODUCT", "An unscored sample that opens every sitting.")] = None,
+    reference: Annotated[str | None, _option("PRODUCT", "A product that everyone gets.")] = None,
+    sheet: Annotated[str | None, _option("NAME", "The worksheet of FILE.")] = None,
+    seed: Seed = 0,
+    out: Out = DEFAULT_OUT,
+) -> None:  # fmt: skip
+    """Plan who tastes what in which order, with serving sheets. Or check your own design."""
+    from panelsim.designs.file import read_design
+    from panelsim.designs.make import make_design
+    from panelsim.designs.report import findings
+    from panelsim.designs.request import product_names
+    from panelsim.reading.products import read_product_table
+    from panelsim.report.writing import write_results
+
+    attributes = None if profile is None else read_product_table(profile, what="profile")
+    wanted = _products(products, None if attributes is None else list(attributes["product"]))
+    names = None if wanted is None else product_names(wanted)
+    asked = {"per_assessor": per_assessor, "assessors": assessors, "kind": kind, "sessions": sessions}
+    asked |= {"replicates": replicates, "warm_up": warm_up}
+    settings: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
+    if file is not None:
+        if settings:
+            option = next(iter(settings)).replace("_", "-")
+            raise InputError(f"A design file already settles --{option}. Leave out the file or the option.")
+        plan = read_design(file, names, sheet=sheet, profile=attributes, reference=reference, seed=seed)
+        print(plan.read_as)
+    elif names is None or assessors is None:
+        raise InputError(
+            "Give the sizes, as in: panelsim design --products 12 --per-assessor 6 --assessors 420. "
+            "Or give a design file to check."
+        )
+    else:
+        usual = {"per_assessor": len(names), "kind": "balanced" if profile is None else "sensory-informed"}
+        settings = usual | {"sessions": 1, "replicates": 1} | settings
+        plan = make_design(names, **settings, profile=attributes, reference=reference, seed=seed)
+    files = {name: path for name, path in (("file", file), ("profile", profile)) if path is not None}
+    inputs = {"products": plan.products, **settings, "reference": reference, **files}
+    write_results(
+        findings(plan), out, command="design", inputs=inputs, seed=seed, protect=list(files.values())
+    )
+
+
+def _products(typed: str | None, profiled: list[str] | None) -> int | list[str] | None:
+    if typed is None:
+        return profiled
+    if not typed.strip().removeprefix("-").isdecimal():
+        return [name.strip() for name in typed.split(",")]
+    if profiled is not None and len(profiled) != int(typed):
+        raise InputError(
+            f"The profile has {len(profiled)} products, but --products is {typed}. "
+            "Leave that option out, or list the names of those to serve."
+        )
+    return profiled or int(typed)

@@ -1,1 +1,0 @@
-"""Tables in, plots out."""

@@ -1,0 +1,97 @@
+"""The studies that a plan compares."""
+
+import hashlib
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+from panelsim.designs.counting import NOTHING
+from panelsim.designs.design import Design
+from panelsim.planning.replicate import with_difference
+from panelsim.runtime.errors import InputError
+from panelsim.runtime.limits import MAX_CANDIDATES, MAX_REPLICATES, check_limit
+from panelsim.scenario.plan import Costs
+from panelsim.scenario.scenario import Scenario
+
+Values = Mapping[str, Any]  # by dotted key
+
+SIZE, EACH = "panel.assessors", "design.per_assessor"
+_NOT_IN_A_REPLICATE = ("replicates", "vary", "goal", "costs", "search")
+
+
+def is_assumption(key: str) -> bool:
+    """True of what a scientist guesses about people, as opposed to what they choose about the study."""
+    return key in ("seed", "plan.difference") or (key.split(".")[0] == "panel" and key != SIZE)
+
+
+def combinations(scenario: Scenario, assumptions: bool) -> list[Values]:
+    """Every combination of the varied assumptions, or else of the varied choices."""
+    plan = scenario.plan
+    count = math.prod(map(len, plan.vary.values()))
+    check_limit(count, MAX_CANDIDATES, "candidate studies")
+    check_limit(count * plan.replicates, MAX_REPLICATES, "replicates")
+    varied = {key: values for key, values in plan.vary.items() if is_assumption(key) == assumptions}
+    return [dict(zip(varied, values, strict=True)) for values in product(*varied.values())]
+
+
+def shown(value: Any) -> Any:
+    """A varied value as it stands in a table's cell."""
+    return json.dumps(value, default=repr) if not isinstance(value, int | float | str) else value
+
+
+def described(values: Values) -> str:
+    return ", ".join(f"{key} = {shown(value)}" for key, value in values.items())
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    choice: Values
+    assumption: Values
+    scenario: Scenario
+    design: Design
+
+    @classmethod
+    def of(cls, base: Scenario, choice: Values, assumption: Values) -> "Candidate":
+        """Whatever cannot work is refused here, before any replicate runs."""
+        values = {**choice, **assumption}
+        try:
+            scenario = base.with_values(values)
+            with_difference(scenario)
+            return cls(choice, assumption, scenario, scenario.serving_plan())
+        except InputError as error:
+            raise InputError(
+                f"In plan.vary, with {described(values)}: {error}" if values else error
+            ) from None
+
+    @property
+    def fixed_design(self) -> Design | None:
+        """None where each replicate has a design of its own."""
+        kind = self.design.kind
+        redrawn = kind == "random" or (kind == "sensory-informed" and self.scenario.plan.redraw)
+        return None if redrawn else self.design
+
+    @cached_property
+    def sizes(self) -> dict[str, float]:
+        """With no costs stated, a study costs its servings."""
+        scenario, servings = self.scenario, int((self.design.order != NOTHING).sum())
+        costs = scenario.plan.costs if scenario.plan.costs != Costs() else Costs(serving=1)
+        people = scenario.panel.assessors
+        cost = people * (costs.assessor + scenario.design.sessions * costs.sitting) + servings * costs.serving
+        each = scenario.design.per_assessor
+        return {"assessors": people, "per_assessor": each, "servings": servings, "cost": cost}
+
+    @cached_property
+    def digest(self) -> str:
+        """Of everything that a replicate depends on, the contents of files included."""
+        settings, design = self.scenario.settings(), self.design
+        for key in _NOT_IN_A_REPLICATE:
+            del settings["plan"][key]
+        settings["plan"]["models"] = self.scenario.plan.needs_models
+        digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
+        for part in (design.order, design.session, design.position):
+            digest.update(part.tobytes())
+        return digest.hexdigest()[:32]

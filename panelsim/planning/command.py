@@ -1,0 +1,33 @@
+"""`panelsim plan`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from panelsim.report.options import DEFAULT_OUT, SAVED, Jobs, Out, ScenarioName, ScenarioSeed, Scheduler
+
+
+def plan(
+    scenario: ScenarioName,
+    replicates: Annotated[
+        int | None, typer.Option(metavar="N", help="Use this many instead of the scenario's.")
+    ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    seed: ScenarioSeed = None,
+    out: Out = DEFAULT_OUT,
+) -> None:
+    """Find the cheapest study that reaches a goal. If stopped, the same command resumes."""
+    from panelsim.planning.plan import plan_study
+    from panelsim.planning.report import findings
+    from panelsim.scenario.job import ScenarioJob
+
+    job = ScenarioJob("plan", scenario, seed, out, keep=[SAVED])
+    if replicates is not None:
+        job.scenario = job.scenario.with_values({"plan.replicates": replicates})
+    planned = plan_study(
+        job.scenario, seed, jobs=jobs, scheduler=scheduler, save_in=out / SAVED,
+        tell=lambda sentence: print(sentence, file=sys.stderr),
+    )  # fmt: skip
+    job.write_results(findings(planned))

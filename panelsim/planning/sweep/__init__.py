@@ -1,1 +1,0 @@
-"""`plan`: candidate studies, each simulated and analysed many times."""

@@ -1,1 +1,0 @@
-"""The statistics behind `compare`: adjusted means, their errors, and tests among them."""

@@ -1,0 +1,1 @@
+"""Ratings, recipes and profiles from files as people save them."""

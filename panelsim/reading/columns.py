@@ -1,0 +1,131 @@
+"""Choosing rows, and finding the columns that say who rated what, and when."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from panelsim.files.grid import BLANK, Codes, distinct
+from panelsim.files.numbers import is_missing, plain_numbers
+from panelsim.files.tables import Table
+from panelsim.files.words import listed, quoted
+from panelsim.reading import headings
+from panelsim.reading.options import Condition, ReadOptions
+from panelsim.runtime.errors import InputError
+
+Columns = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Several columns may be joined into one role. An empty tuple means that none was found."""
+
+    assessor: Columns
+    product: Columns
+    session: Columns
+    replicate: Columns
+    position: Columns
+    rivals: dict[str, Columns] = field(default_factory=dict)  # columns named equally well for a role
+
+    @property
+    def taken(self) -> Columns:
+        return (*self.assessor, *self.product, *self.session, *self.replicate, *self.position)
+
+
+def select(table: Table, options: ReadOptions) -> Table:
+    """Apply --where and --ignore-column."""
+    for condition in options.where:
+        table = _select_rows(table, condition)
+    ignored = {table.column(name) for name in options.ignore_column}
+    if len(ignored) == len(table.names):
+        raise InputError(f"--ignore-column leaves no columns of {table.source}.")
+    return table.take_columns([column for column in range(len(table.names)) if column not in ignored])
+
+
+def _select_rows(table: Table, condition: Condition) -> Table:
+    column = table.column(condition.column)
+    places, codes = distinct(table.cells[column])
+    texts = table.texts.take(codes)
+    chosen = np.zeros(len(codes), bool)
+    for value in condition.values:
+        found = _equal(texts, value)
+        if not found.any():
+            raise InputError(
+                f"No row of {table.source} has {quoted(value)} in the column {quoted(table.names[column])}. "
+                f"It holds {listed(texts.to_pylist())}: correct --where."
+            )
+        chosen |= found
+    if not condition.wanted and chosen.all():
+        raise InputError(f"--where leaves no rows of {table.source}.")
+    return table.take_rows((chosen == condition.wanted)[places])
+
+
+def _equal(texts: pa.Array, value: str) -> NDArray[np.bool_]:
+    """Whatever the letter case. The number 1 is also 1.0, but not the code 001 if both are there."""
+    typed = pc.equal(pc.utf8_lower(texts), value.strip().lower()).to_numpy(zero_copy_only=False)
+    return typed if typed.any() else plain_numbers(texts) == plain_numbers(pa.array([value]))
+
+
+def find_roles(table: Table, options: ReadOptions) -> Roles:
+    given = {
+        "assessor": options.assessor_column,
+        "product": options.product_column,
+        "session": options.session_column,
+        "replicate": (),
+        "position": (options.position_column,) if options.position_column else (),
+        "rating": (options.rating_column,) if options.rating_column else (),
+    }
+    found = {role: tuple(map(table.column, names)) for role, names in given.items()}
+    taken = [column for columns in found.values() for column in columns]
+    if len(set(taken)) < len(taken):
+        twice = next(column for column in taken if taken.count(column) > 1)
+        raise InputError(f"The options name the column {quoted(table.names[twice])} twice. Give it one part.")
+    ranks = {
+        "assessor": headings.assessor_rank,
+        "product": headings.product_rank,
+        "session": headings.session_rank,
+        "replicate": headings.replicate_rank,
+        "position": headings.position_rank,
+    }
+    # The columns of a very wide table are people, and its few described columns come first.
+    free = [column for column in range(min(len(table.names), 2000)) if column not in taken]
+    best = {role: _likeliest(table, free, rank) for role, rank in ranks.items() if not found[role]}
+    rivals = {role: columns for role, columns in best.items() if len(columns) > 1}
+    return Roles(**{role: found[role] or best[role][:1] for role in ranks}, rivals=rivals)
+
+
+def _likeliest(table: Table, free: Sequence[int], rank_of: Callable[[str], headings.Rank | None]) -> Columns:
+    """The best-named of the columns that vary."""
+    ranks = {
+        column: (not varies(table.cells[column]), rank)
+        for column in free
+        if (rank := rank_of(table.names[column])) is not None and not _is_empty(table, column)
+    }
+    return tuple(column for column, rank in ranks.items() if rank == min(ranks.values()))
+
+
+def refuse_rivals(table: Table, roles: Roles, rated_rows: NDArray[np.intp]) -> None:
+    """The choice between equally named columns matters only if they group the ratings differently."""
+    for role, columns in roles.rivals.items():
+        first, *others = (pd.factorize(table.cells[column][rated_rows])[0] for column in columns)
+        if getattr(roles, role) and not all(np.array_equal(first, other) for other in others):
+            names = listed(table.names[column] for column in columns)
+            option = "--session-column" if role == "replicate" else f"--{role}-column"
+            raise InputError(
+                f"In {table.source}, {names} could each be the {role}. Choose one with {option} NAME."
+            )
+
+
+def varies(codes: Codes) -> bool:
+    return bool((codes != codes[0]).any())
+
+
+def _is_empty(table: Table, column: int) -> bool:
+    codes = table.cells[column]
+    if varies(codes):
+        return False
+    return bool(codes[0] == BLANK or is_missing(table.texts.take(codes[:1]))[0])

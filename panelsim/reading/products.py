@@ -1,0 +1,174 @@
+"""Recipes and sensory profiles: one row a product, one column a quantity."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from panelsim.files.grid import BLANK, matches
+from panelsim.files.numbers import NUMBER, captured, is_missing, plain_numbers
+from panelsim.files.sources import Source
+from panelsim.files.tables import Table, load_table
+from panelsim.files.words import CODE, NAME, PRODUCT, REMARK, is_summary, naming, quoted, words
+from panelsim.runtime.errors import InputError
+
+_LABEL_WORDS = (*NAME, *CODE, "run", "blend", "formula", "mixture", "treatment")
+_QUANTITY_WORDS = ("ingredient", "ingredients", "attribute", "attributes", "descriptor")
+_UNIT = r"\s*(?:%|[kmµ]?g|[mcd]?[lL]|ppm|oz)"
+_GROUPED = (
+    (r"-?\d{1,3}(,\d{3})+\.\d+|-?\d{1,3}(,\d{3}){2,}", ","),
+    (r"-?\d{1,3}(\.\d{3})+,\d+|-?\d{1,3}(\.\d{3}){2,}", r"\."),
+    ("-?\\d{1,3}([ '\xa0\u202f]\\d{3})+([.,]\\d+)?", "[ '\xa0\u202f]"),
+)
+
+
+def read_product_table(
+    source: Source, what: str = "recipe", *, sheet: str | int | None = None
+) -> pd.DataFrame:
+    """A `product` column of names as typed, then one column of floats for each quantity.
+
+    Rows that nothing names are called "row 1", "row 2" and so on, which matches no rated product.
+    """
+    table = load_table(source, sheet, lambda name: naming(name, PRODUCT) is not None)
+    if "".join(words(table.names[0])) in _QUANTITY_WORDS and _is_text(table, 0):
+        table = _transposed(table)
+    labels = _label_columns(table)
+    products = (
+        _products(table, labels[0], what) if labels else [f"row {n + 1}" for n in range(len(table.rows))]
+    )
+    quantities: dict[str, NDArray[np.float64]] = {}
+    for column, name in enumerate(table.names):
+        if column in labels or _is_aside(table, column):
+            continue
+        if not name or name in quantities:
+            problem = f"two columns named {quoted(name)}" if name else "a column of values with no heading"
+            raise InputError(f"There is {problem} in {table.source}. Give each column its own name.")
+        quantities[name] = _quantities(table, column, what)
+    for name in list(filter(is_summary, quantities)):
+        if np.allclose(2 * quantities[name], sum(quantities.values()), rtol=0.01):
+            del quantities[name]  # the total of the others
+    if not quantities:
+        raise InputError(
+            f"There are no columns of numbers in {table.source}. A {what} table has a row for each product: "
+            "its name, then a number in each column."
+        )
+    numbered = np.isfinite(plain_numbers(pa.array(list(quantities)))).all()
+    if (
+        numbered
+        and table.names[0]
+        and not naming(table.names[0], PRODUCT)
+        and not isinstance(source, pd.DataFrame)
+    ):
+        raise InputError(
+            f"The first row of {table.source} holds numbers. Add a header that names the columns."
+        )
+    return pd.DataFrame({"product": products, **quantities})
+
+
+def _transposed(table: Table) -> Table:
+    header = np.append(np.int32(BLANK), table.cells[0])
+    names = tuple(table.texts.take(header).to_pylist())
+    cells = np.vstack([table.header[1:], table.cells[1:].T])
+    source = f"{table.source} (turned so that each product is a row)"
+    return replace(
+        table, source=source, header=header, names=names, cells=cells, rows=np.arange(cells.shape[1]) + 2
+    )
+
+
+def _is_text(table: Table, column: int) -> bool:
+    return not matches(table.texts.take(table.cells[column]), f"{NUMBER}(?:{_UNIT})?").any()
+
+
+def _label_columns(table: Table) -> list[int]:
+    """The columns that name or number the products, the best first."""
+    ranks: dict[int, tuple[int, int]] = {}
+    for column, name in enumerate(table.names):
+        if found := naming(name, PRODUCT):
+            ranks[column] = (found[0] != "product", ("", "name", "code").index(found[1]))
+        elif "".join(words(name)) in _LABEL_WORDS and (column == 0 or len(name) > 2):
+            ranks[column] = (2, not _is_text(table, column))
+    if not table.names[0]:
+        ranks[0] = (4, 0)
+    elif 0 not in ranks and (_is_text(table, 0) or (not ranks and _holds_labels(table, 0))):
+        ranks[0] = (2, -1)
+    if list(ranks) == [0] and len(table.names) > 2 and not _is_text(table, 0) and _holds_names(table, 1):
+        ranks[1] = (3, 0)  # beside row numbers
+    return sorted(ranks, key=lambda column: ranks[column])
+
+
+def _holds_labels(table: Table, column: int) -> bool:
+    """Mostly text, or 1, 2, 3 and so on, or three-digit codes."""
+    values = plain_numbers(table.texts.take(table.cells[column]))
+    codes = np.isin(values, np.arange(100, 1000)).all() and (values % 5 != 0).mean() > 0.5
+    counter = np.array_equal(values, np.arange(len(values)) + 1)
+    return bool(np.isnan(values).mean() > 0.5 or (len(values) > 2 and (codes or counter)))
+
+
+def _holds_names(table: Table, column: int) -> bool:
+    all_differ = len(set(table.cells[column]) - {BLANK}) == len(table.rows)
+    return all_differ and _is_text(table, column) and not _is_remark(table.names[column])
+
+
+def _is_remark(name: str) -> bool:
+    return not name or not set(words(name)).isdisjoint(REMARK)
+
+
+def _products(table: Table, column: int, what: str) -> list[str]:
+    codes = table.cells[column]
+    if (codes == BLANK).any():
+        raise InputError(f"{table.place(column, int(codes.argmin()))} is empty. Name every product.")
+    repeated = pd.Index(codes).duplicated()
+    if repeated.any():
+        rows = table.rows[codes == codes[repeated][0]]
+        raise InputError(
+            f"Rows {rows[0]} and {rows[1]} of {table.source} are both "
+            f"{quoted(table.text(codes[repeated][0]))}. A {what} table has one row for each product: "
+            "rename, average or remove the repeats."
+        )
+    return table.texts.take(codes).to_pylist()
+
+
+def _is_aside(table: Table, column: int) -> bool:
+    """Empty columns and remarks. Text that repeats may be a real factor, so it is not skipped."""
+    texts = table.texts.take(table.cells[column])
+    typed = texts.filter(~is_missing(texts))
+    prose = len(typed.unique()) == len(typed) and not matches(typed, r"\W*\d.*").any()
+    return _is_text(table, column) and (prose or _is_remark(table.names[column]))
+
+
+def _quantities(table: Table, column: int, what: str) -> NDArray[np.float64]:
+    typed = table.texts.take(table.cells[column])
+    texts = pc.replace_substring_regex(typed, f"(\\d){_UNIT}$", r"\1")
+    for pattern, mark in _GROUPED:
+        if (grouped := matches(texts, pattern)).any():
+            texts = pc.if_else(grouped, pc.replace_substring_regex(texts, mark, ""), texts)
+    values = plain_numbers(texts)
+    units = np.array(pc.utf8_trim_whitespace(captured(typed, f".*\\d(?P<unit>{_UNIT})")).to_pylist())
+    faults = {
+        f"A {what} needs a number in every cell: type 0 where there is none.": is_missing(typed),
+        f"A {what} table holds numbers only: correct it, or remove the column.": np.isnan(values),
+        "Use one unit throughout the column.": (values != 0) & (units != units[np.argmax(values != 0)]),
+        "Its mark could be a decimal or a thousands separator: retype the numbers without separators, "
+        "and with a point for decimals.": _ambiguous(table, texts),
+    }
+    for advice, faulty in faults.items():
+        if faulty.any():
+            row = int(faulty.argmax())
+            found = f"holds {quoted(typed[row])}" if typed[row].as_py() else "is empty"
+            raise InputError(f"{table.place(column, row)} {found}. {advice}")
+    return values
+
+
+def _ambiguous(table: Table, texts: pa.Array) -> NDArray[np.bool_]:
+    """1,250 is sure only beside other decimal commas, and 1.250 only away from them."""
+    thousands = r"-?[1-9]\d{0,2}[.,]\d{3}"
+    doubtful = matches(texts, thousands)
+    if not doubtful.any():
+        return doubtful
+    sure = table.texts.filter(~matches(table.texts, thousands))
+    commas, points = (matches(sure, rf"-?[\d.,]*\d[{mark}]\d+(?:{_UNIT})?").any() for mark in ",.")
+    decimal_comma = commas or (table.decimal_comma and not points)
+    return doubtful & (matches(texts, ".*,.*") != decimal_comma)

@@ -1,0 +1,1 @@
+"""Errors, limits, progress, compiling and the parallel runner."""

@@ -1,0 +1,61 @@
+"""The report on a whole simulated study: its scores, then each analysis as a real study would show it."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from panelsim.comparison import report as comparison
+from panelsim.designs import report as designs
+from panelsim.modelling import report as models
+from panelsim.panel import report as study
+from panelsim.report.findings import Findings, Section
+from panelsim.scoring.plots import plot_against_truth
+from panelsim.scoring.run import ScoredStudy
+from panelsim.scoring.truth import true_means, true_segments
+from panelsim.segmentation import report as segments
+
+_ONE_DRAW = "This is one draw of the study. panelsim plan repeats it, to show how often it would mislead."
+
+
+def findings(scored: ScoredStudy) -> Findings:
+    parts = [
+        scored.segmentation and segments.findings(scored.segmentation),
+        scored.comparison and comparison.findings(scored.comparison),
+        scored.models and models.findings(scored.models),
+        study.findings(scored.study),
+        designs.findings(scored.study.design),
+    ]
+    whole = Findings.of(scored, "A simulated study beside the truth", _scored(scored), [])
+    for part in parts:
+        if part:
+            whole = replace(
+                whole,
+                sections=[*whole.sections, Section(part.title, " ".join(part.answer), opens_part=True),
+                          *part.sections],
+                method=[*whole.method, *part.method],
+                tables={**whole.tables, **part.tables},
+                files={**whole.files, **part.files},
+            )  # fmt: skip
+    return whole.adding(_ONE_DRAW)
+
+
+def _scored(scored: ScoredStudy) -> list[Section]:
+    sections = []
+    if found := scored.segmentation:
+        counts = pd.crosstab(true_segments(scored.study, found), found.assignments["segment"].to_numpy())
+        table = counts.rename(columns="found {}".format).rename_axis("true segment").reset_index()
+        text = (
+            "Assessors by their true segment and the one that the study gave them; the two are numbered "
+            "separately. The adjusted Rand index (ARI) is 1 for a perfect match and 0 for chance."
+        )
+        sections.append(Section("Segments found and true", text, table=table))
+    if scored.comparison:
+        means = scored.comparison.means
+        truth = true_means(scored.study)[means["product"]].to_numpy()
+        text = (
+            "On the line, a mean is exactly right. Serving effects can move all means alike, and fatigue and "
+            "the ends of the scale draw them together."
+        )
+        figure = plot_against_truth(means.assign(true_mean=truth))
+        sections.append(Section("Product means found and true", text, figure))
+    return sections

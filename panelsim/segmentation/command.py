@@ -1,0 +1,30 @@
+"""`panelsim segment`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from panelsim.reading.arguments import reads_ratings
+from panelsim.report.options import DEFAULT_OUT, Out, Seed
+
+
+@reads_ratings
+def segment(
+    source: Any,
+    segments: Annotated[
+        int | None, typer.Option(metavar="N", help="Use this many segments instead of choosing the count.")
+    ] = None,
+    method: Annotated[
+        str, typer.Option(metavar="M", help="threshold, or for comparison mixture, kmeans or ward.")
+    ] = "threshold",
+    seed: Seed = 0,
+    out: Out = DEFAULT_OUT,
+) -> None:
+    """Find groups of assessors with different tastes, if there are any."""
+    from panelsim.report.writing import write_results
+    from panelsim.segmentation.report import findings
+    from panelsim.segmentation.segment import segment
+
+    found = segment(source.ratings, segments=segments, method=method, seed=seed)
+    inputs = {"segments": segments, "method": method}
+    write_results(findings(found), out, command="segment", inputs=inputs, seed=seed, source=source)

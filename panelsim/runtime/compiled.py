@@ -2,14 +2,18 @@
 
 import functools
 import multiprocessing
+import pickle
 import sys
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 from numba.core import event
 
+PACKAGE = Path(__file__).parents[1]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Reordering sums lets loops use vector instructions. NaN and infinity keep their meaning.
@@ -18,10 +22,33 @@ _FAST_ARITHMETIC = {"reassoc", "contract", "arcp", "nsz"}
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call. Division by zero behaves as in numpy."""
+    function.__qualname__ += f"_{_digest(function)}"  # which names its files in numba's cache
     compiled = numba.njit(error_model="numpy", fastmath=_FAST_ARITHMETIC)(function)
-    with suppress(RuntimeError):  # neither the install folder nor the home folder can be written to
+    with suppress(RuntimeError, OSError):  # neither the install folder nor the home folder can be written to
         compiled.enable_caching()
+        _remove_broken_files(compiled.stats.cache_path)
     return compiled
+
+
+def _digest(function: Callable[..., Any]) -> str:
+    """numba goes by the date of one file, and so misses changes in what a function calls or imports."""
+    constants = [each for each in function.__globals__.values() if isinstance(each, int | float)]
+    package = PACKAGE / function.__module__.removeprefix("panelsim.").partition(".")[0]
+    return f"{zlib.crc32(repr(constants).encode(), _compiled_sources(package)):08x}"
+
+
+@functools.cache
+def _compiled_sources(package: Path) -> int:
+    sources = (file.read_bytes() for file in sorted(package.rglob("*.py")))
+    return zlib.crc32(b"".join(text for text in sources if b"numba" in text or b"@kernel" in text))
+
+
+@functools.cache
+def _remove_broken_files(folder: str) -> None:
+    """A power cut can leave a file empty or cut short. A whole one ends as every pickle does."""
+    for file in Path(folder).glob("*.nb[ic]"):
+        if not file.read_bytes().endswith(pickle.STOP):
+            file.unlink()
 
 
 @functools.cache

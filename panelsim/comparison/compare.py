@@ -14,7 +14,8 @@ from panelsim.comparison.sentences import answer
 from panelsim.comparison.standard_errors import Errors, find_errors
 from panelsim.files.words import listed, quoted
 from panelsim.ratings.coded import CodedRatings, code_ratings, require_connected
-from panelsim.ratings.effects import fit_means
+from panelsim.ratings.effects import Confounding, fit_means
+from panelsim.ratings.sentences import cautions
 from panelsim.ratings.terms import Array, Terms
 from panelsim.report.result import Result
 from panelsim.runtime.errors import InputError
@@ -40,10 +41,10 @@ def compare(ratings: pd.DataFrame, *, alpha: float = 0.05) -> "Comparison":
         require_connected(coded)
     fit = fit_means(terms)
     least_variance = ROUNDING_VARIANCE if coded.scale.whole_numbers else 1e-12
-    factors = [name for name in terms.factors if name not in fit.confounded]
+    factors = [name for name in terms.factors if name not in fit.confounding.with_products]
     adjusted_for = ("assessor", *factors) if terms.within else ()
     errors = find_errors(terms, fit, least_variance)
-    return Comparison(coded, fit.means, errors, alpha, adjusted_for, fit.confounded)
+    return Comparison(coded, fit.means, errors, alpha, adjusted_for, fit.confounding)
 
 
 class Difference(NamedTuple):
@@ -63,7 +64,7 @@ class Comparison(Result):
     errors: Errors
     alpha: float
     adjusted_for: tuple[str, ...]
-    confounded: tuple[str, ...]  # "serving position" or "sitting", where it goes with the product
+    confounding: Confounding
 
     @property
     def p_value(self) -> float:
@@ -143,7 +144,7 @@ class Comparison(Result):
         return estimate, error, df, p_value, multiplicity.adjusted(p_value, len(self.estimates))
 
     def answer(self) -> list[str]:
-        return answer(self)
+        return [*answer(self), *cautions(self.confounding, self.ratings.scale)]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"means": self.means, "pairs": self.pairs}
@@ -157,7 +158,7 @@ class Comparison(Result):
             "best_product": str(self.best),
             "n_pairs_that_differ": int(self.pairs["differ"].sum()),
             "adjusted_for": self.adjusted_for,
-            "confounded_with_product": self.confounded,
+            "confounded_with_product": self.confounding.with_products,
         }
 
     def plot(self) -> "Figure":

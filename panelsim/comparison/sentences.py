@@ -8,13 +8,6 @@ from panelsim.files.words import listed, quoted
 if TYPE_CHECKING:
     from panelsim.comparison.compare import Comparison
 
-_CONFOUNDED = {
-    "serving position": "Some products were nearly always served in the same position, so an effect of "
-    "order, such as the usual lift for the first sample, cannot be told from a difference in liking.",
-    "sitting": "Some products were nearly always served in the same sitting, so a difference between "
-    "sittings cannot be told from a difference in liking.",
-}
-
 
 def answer(found: "Comparison") -> list[str]:
     sentences = _untested(found) if math.isnan(found.p_value) else _tested(found)
@@ -22,7 +15,7 @@ def answer(found: "Comparison") -> list[str]:
         sentences.append(
             "Most assessors rated only one product, so this holds only if products were given out at random."
         )
-    return sentences + [_CONFOUNDED[factor] for factor in found.confounded]
+    return sentences
 
 
 def p_text(p_value: float) -> str:

@@ -13,7 +13,7 @@ from panelsim.modelling.pooled.engine import PanelEngine
 from panelsim.modelling.recipes import Recipes, levels_of, recipe_table
 from panelsim.modelling.result import PANEL, Models
 from panelsim.ratings.coded import code_ratings
-from panelsim.ratings.serving import ServingEffects
+from panelsim.ratings.effects import serving_effects
 from panelsim.runtime.errors import InputError, check_count
 
 FEWEST_RECIPES = 3
@@ -45,7 +45,7 @@ def fit_models(
         )
     # Numbered by name, so that the order of a file's rows changes nothing.
     rank = np.argsort(coded.assessors.astype(str).argsort())
-    rating = coded.rating - ServingEffects(coded).split(coded.rating)[1]
+    rating = coded.rating - serving_effects(coded)[0]
     assessor, recipe = rank[coded.assessor], recipe.ravel()[coded.product]
     order = np.lexsort([rating, recipe, assessor])
     tastings = Tastings(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse.csgraph import connected_components
 
 from panelsim.ratings.table import Scale, scale_of
 from panelsim.runtime.errors import InputError
@@ -104,17 +105,16 @@ def _code(
 
 def require_connected(ratings: CodedRatings) -> None:
     """Refuse ratings whose products fall into sets that no assessor bridges."""
-    reached = np.arange(ratings.n_products) == 0
-    while not reached.all():
-        bridges = np.bincount(ratings.assessor, reached[ratings.product], ratings.n_assessors) > 0
-        grown = np.bincount(ratings.product, bridges[ratings.assessor], ratings.n_products) > 0
-        if (grown == reached).all():
-            raise InputError(
-                f"The design is disconnected: nobody rated both one of {_some(ratings.products[reached])} "
-                f"and one of {_some(ratings.products[~reached])}, so a difference between these sets cannot "
-                "be told from a difference between people. Analyse each set on its own."
-            )
-        reached = grown
+    anchor, linked = np.empty(ratings.n_assessors, np.intp), np.zeros((ratings.n_products,) * 2, bool)
+    anchor[ratings.assessor] = ratings.product  # any one of each assessor's products
+    linked[anchor[ratings.assessor], ratings.product] = True
+    part = connected_components(linked)[1]
+    if part.any():
+        raise InputError(
+            f"The design is disconnected: nobody rated both one of {_some(ratings.products[part == 0])} "
+            f"and one of {_some(ratings.products[part > 0])}, so a difference between these sets cannot "
+            "be told from a difference between people. Analyse each set on its own."
+        )
 
 
 def _some(labels: pd.Index) -> str:

@@ -1,13 +1,20 @@
-"""Least-squares product means, adjusted for assessor, serving position and sitting."""
+"""The one estimator of serving effects: least squares by product, assessor, serving position and sitting."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from panelsim.ratings.terms import Array, Terms
+from panelsim.ratings.coded import CodedRatings
+from panelsim.ratings.terms import SITTING, Array, Terms
 
-# A serving effect that overlaps the products more than this is left in, and the answer says so.
+# A serving effect that overlaps products, or people, more than this is left in, and the answer says so.
 MOST_OVERLAP = 0.9
+
+
+@dataclass(frozen=True)
+class Confounding:
+    with_products: tuple[str, ...] = ()  # the factors that cannot be told from them
+    with_people: bool = False  # of sittings
 
 
 @dataclass(frozen=True)
@@ -19,7 +26,20 @@ class Fit:
     to_means: Array  # products by columns: how a column's total moves each mean
     unit_covariance: Array  # of the means about their level, if ratings had independent errors of variance 1
     residual_df: int  # replicates add none
-    confounded: tuple[str, ...]  # factors that cannot be told from products
+    effects: Array  # of each column
+    confounding: Confounding
+
+
+def serving_effects(ratings: CodedRatings) -> tuple[Array, Confounding]:
+    """The part of each rating that is due to when it was served, which averages 0."""
+    terms = Terms(ratings)
+    fit, serving = fit_means(terms), np.zeros(len(ratings.rating))
+    for name, column in zip(terms.factors, terms.columns[1:], strict=True):
+        effect = fit.effects[column]
+        if name == SITTING and fit.confounding.with_people:
+            effect -= terms.assessor_means(effect)[terms.assessor]
+        serving[terms.order] += effect - effect.mean()
+    return serving, fit.confounding
 
 
 def fit_means(terms: Terms) -> Fit:
@@ -51,8 +71,17 @@ def fit_means(terms: Terms) -> Fit:
         to_means,
         to_means @ contrasts.T,
         terms.n_cells - spent,
-        confounded,
+        effects,
+        Confounding(confounded, SITTING in terms.factors and _between_people(terms, gram, SITTING)),
     )
+
+
+def _between_people(terms: Terms, gram: Array, factor: str) -> bool:
+    """Whether some contrast among the factor's levels hardly varies within anyone."""
+    columns = terms.factors[factor]
+    spread = np.sqrt(terms.column_totals()[columns])
+    within = np.linalg.eigvalsh(gram[columns, columns] / np.outer(spread, spread))
+    return bool(within[1] < 1 - MOST_OVERLAP)  # the first belongs to the constant
 
 
 def _serving_directions(terms: Terms, gram: Array, inverse: Array) -> tuple[Array, tuple[str, ...]]:

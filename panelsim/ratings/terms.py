@@ -9,6 +9,7 @@ from panelsim.ratings.coded import CodedRatings
 
 Array = NDArray[np.float64]
 
+POSITION, SITTING = "serving position", "sitting"
 MOST_LEVELS = 40  # later positions, and later sittings, share one effect
 BLOCK_CELLS = 500_000
 
@@ -22,7 +23,7 @@ class Terms:
 
     def __init__(self, ratings: CodedRatings) -> None:
         grouped = (ratings.assessor[1:] >= ratings.assessor[:-1]).all()
-        order = slice(None) if grouped else np.argsort(ratings.assessor, kind="stable")
+        self.order = order = slice(None) if grouped else np.argsort(ratings.assessor, kind="stable")
         self.assessor, self.rating = ratings.assessor[order], ratings.rating[order]
         self.sizes = np.bincount(self.assessor)
         self.starts = np.append(0, np.cumsum(self.sizes))
@@ -33,8 +34,8 @@ class Terms:
         self.within = bool(np.mean(tasted > 1) >= 0.5)
         self.factors: dict[str, slice] = {}
         if self.within:
-            self._add("serving position", ratings.position[order])
-            self._add("sitting", ratings.session[order])
+            self._add(POSITION, ratings.position[order])
+            self._add(SITTING, ratings.session[order])
 
     def _add(self, name: str, levels: NDArray[np.intp]) -> None:
         levels = levels.clip(0, MOST_LEVELS)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
 
 from panelsim.ratings.coded import CodedRatings
-from panelsim.ratings.serving import ServingEffects
+from panelsim.ratings.effects import serving_effects
 from panelsim.runtime.progress import progress
 from panelsim.segmentation.method import Method
 
@@ -17,7 +18,7 @@ LARGEST_RESAMPLE = 2000  # a larger panel's errors are scaled down from resample
 
 def adjusted_matrix(ratings: CodedRatings) -> Array:
     """Assessors by products: ratings as at an average serving position, NaN where not rated."""
-    serving = ServingEffects(ratings).split(ratings.rating)[1]
+    serving = serving_effects(ratings)[0]
     with np.errstate(invalid="ignore"):
         return ratings.cell_totals(ratings.rating - serving) / ratings.cell_totals()
 
@@ -66,11 +67,8 @@ def resample(method: Method, matrix: Array, membership: Array, resamples: int, s
 
 
 def _match(first: NDArray[np.intp], second: NDArray[np.intp], count: int) -> tuple[NDArray[np.intp], Array]:
-    """Pair each segment of `first` with one of `second`, the greatest Jaccard overlaps first."""
+    """Pair each segment of `first` with one of `second`, for the greatest Jaccard overlaps."""
     both = np.bincount(first * count + second, minlength=count**2).reshape(count, count)
     jaccard = both / np.maximum(both.sum(axis=0) + both.sum(axis=1, keepdims=True) - both, 1)
-    match, free = np.empty(count, np.intp), jaccard.copy()
-    for _ in range(count):
-        row, column = np.unravel_index(free.argmax(), free.shape)
-        match[row], free[row], free[:, column] = column, -1, -1
+    match = linear_sum_assignment(jaccard, maximize=True)[1]
     return match, jaccard[np.arange(count), match]

@@ -8,6 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from panelsim.ratings.coded import CodedRatings
+from panelsim.ratings.effects import serving_effects
+from panelsim.ratings.sentences import cautions
 from panelsim.report.result import Result
 from panelsim.segmentation.detectable import detectable_separation
 from panelsim.segmentation.method import Method
@@ -124,8 +126,15 @@ class Segmentation(Result):
         """The default method reports two equal segments this many scale points apart about 4 times in 5."""
         return detectable_separation(self._adjusted)
 
+    @cached_property
+    def patterns(self) -> Array:
+        """Factors by products: tastes that go together, as shares of the SD that is left within segments."""
+        model = self.fitted.model  # type: ignore[attr-defined]
+        loadings = model.loadings[1:, self._columns]
+        loadings = loadings - loadings.mean(axis=1, keepdims=True)
+        return loadings / np.sqrt((loadings**2).sum(axis=0).mean() + model.unpack()[1].mean())
+
     def in_callers_order(self, by_product: Array) -> Array:
-        """Columns in the fit's own order of products, put in the order of the ratings."""
         return by_product[:, self._columns]
 
     @cached_property
@@ -152,7 +161,7 @@ class Segmentation(Result):
                 f"The {self.method} method often reports segments where there are none; "
                 "check with the default method before acting on these."
             )
-        return sentences
+        return [*sentences, *cautions(serving_effects(self._ratings)[1], self._ratings.scale)]
 
     def _describe_none(self) -> list[str]:
         people = f"{self._ratings.n_assessors:,} assessors"

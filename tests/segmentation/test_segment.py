@@ -183,3 +183,15 @@ def test_a_very_large_panel_is_judged_on_a_sample_and_assigned_in_full():
     found = panelsim.segment(study.ratings)
     assert found.n_segments == 2
     assert adjusted_rand_score(study.segment, found.assignments["segment"]) > 0.6
+
+
+def test_cuts_through_a_spread_are_less_stable_than_segments(clear):
+    cut = panelsim.segment(latent_study(6).ratings, segments=3, resamples=20)
+    assert (
+        cut.sizes["stability"].min() < 0.65 < 0.8 < panelsim.segment(clear.ratings).sizes["stability"].min()
+    )
+
+
+def test_the_detectable_separation_is_about_where_detection_begins():
+    least = panelsim.segment(latent_study(0).ratings).detectable_separation
+    assert 1 < least < 3

@@ -12,18 +12,20 @@ from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
+from panelsim.ratings.em import Climb, best_climb
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_PRODUCTS, check_limit
 from panelsim.runtime.progress import progress
 from panelsim.segmentation.mixture.by_column import ColumnStep
 from panelsim.segmentation.mixture.eigen_families import EIGEN_FAMILIES, EigenFamily
-from panelsim.segmentation.mixture.em import Climb, Family, best_climb
 from panelsim.segmentation.mixture.exact import ExactStep, conditionals, posterior
 from panelsim.segmentation.mixture.factor_families import FACTOR_FAMILIES, FactorFamily, principal_loadings
-from panelsim.segmentation.mixture.parameters import Array
+from panelsim.segmentation.mixture.parameters import Array, Parameters
 from panelsim.segmentation.mixture.starts import Labels, partition_moments, partitions
+from panelsim.segmentation.mixture.steps import Family, MixtureSteps
 from panelsim.segmentation.mixture.table import IncompleteTable
 
+TRIAL_ITERATIONS, FINALISTS = 14, 3
 FAMILIES = EIGEN_FAMILIES + FACTOR_FAMILIES
 E_STEPS: dict[str, type[ExactStep | ColumnStep]] = {"exact": ExactStep, "column": ColumnStep}
 
@@ -80,14 +82,14 @@ class IncompleteMixture(DensityMixin, BaseEstimator):
             if self.covariance in FACTOR_FAMILIES
             else EigenFamily(self.covariance, floor)
         )
-        best = best_climb(self._climbs(table, family, start), self.max_iter)
-        self._parameters, parts = best.parameters, best.parameters.covariances
-        self.log_likelihood_ = float(posterior(table, best.parameters)[0].sum())
+        best = best_climb(self._climbs(table, family, start), TRIAL_ITERATIONS, self.max_iter, FINALISTS)
+        self._parameters, parts = best.point, best.point.covariances
+        self.log_likelihood_ = float(posterior(table, best.point)[0].sum())
         if not np.isfinite(self.log_likelihood_):
             raise InputError(
                 "The mixture's variances collapsed. Raise variance_floor or use fewer components."
             )
-        self.weights_, self.means_ = best.parameters.weights, best.parameters.means
+        self.weights_, self.means_ = best.point.weights, best.point.means
         self.covariances_, self.noise_variances_ = parts.matrices, parts.noise
         self.loadings_ = (
             principal_loadings(parts.matrices, self.n_factors) if parts.loadings is None else parts.loadings
@@ -145,16 +147,17 @@ class IncompleteMixture(DensityMixin, BaseEstimator):
             scores[rows] = (membership[:, rows] * (solved @ self.loadings_)).sum(axis=0)
         return scores
 
-    def _climbs(self, table: IncompleteTable, family: Family, start: ArrayLike | None) -> Iterator[Climb]:
+    def _climbs(
+        self, table: IncompleteTable, family: Family, start: ArrayLike | None
+    ) -> Iterator[Climb[Parameters]]:
         count, tolerance = self.n_components, self.tol * len(table.values)
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         total = self.n_init if count > 1 and start is None else 1
         starts = partitions(table, count, rng) if start is None else [self._given_labels(start, table)]
         with progress("Fitting the mixture", total) as advance:
             for labels in islice(starts, total):
-                yield Climb(
-                    E_STEPS[self.e_step](table), family, partition_moments(table, labels, count), tolerance
-                )
+                steps = MixtureSteps(E_STEPS[self.e_step](table), family)
+                yield Climb(steps, steps.maximise(partition_moments(table, labels, count)), tolerance)
                 advance()
 
     def _given_labels(self, start: ArrayLike, table: IncompleteTable) -> Labels:

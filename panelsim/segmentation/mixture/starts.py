@@ -6,7 +6,8 @@ from itertools import cycle
 import numpy as np
 from numpy.typing import NDArray
 
-from panelsim.segmentation.mixture.parameters import Array, Moments, diagonal_matrices, moments_about
+from panelsim.ratings.k_means import k_means
+from panelsim.segmentation.mixture.parameters import Moments, diagonal_matrices, moments_about
 from panelsim.segmentation.mixture.table import IncompleteTable
 
 Labels = NDArray[np.intp]
@@ -23,29 +24,8 @@ def partitions(table: IncompleteTable, components: int, rng: np.random.Generator
     points = np.nan_to_num(table.values - np.nanmean(table.values, axis=0))
     levels = points.sum(axis=1, keepdims=True) / np.maximum(seen.sum(axis=1, keepdims=True), 1)
     for rounds in cycle(LLOYD_ROUNDS):
-        yield _k_means(points, seen, components, rounds, rng)
-        yield _k_means((points - levels) * seen, seen, components, rounds, rng)
-
-
-def _k_means(points: Array, seen: Array, components: int, rounds: int, rng: np.random.Generator) -> Labels:
-    seeds = [int(rng.integers(len(points)))]
-    for _ in range(components - 1):
-        distances = _distances(points, seen, points[seeds]).min(axis=1).clip(1e-12)
-        distances[seeds] = 0
-        seeds.append(rng.choice(len(points), p=distances / distances.sum()))
-    labels = _distances(points, seen, points[seeds]).argmin(axis=1)
-    labels[seeds] = np.arange(components)
-    for _ in range(rounds):
-        members = np.eye(components)[labels].T
-        nearest = _distances(points, seen, members @ points / np.maximum(members @ seen, 1)).argmin(axis=1)
-        if (nearest == labels).all() or not np.bincount(nearest, minlength=components).all():
-            break
-        labels = nearest
-    return labels
-
-
-def _distances(points: Array, seen: Array, centres: Array) -> Array:
-    return (points**2).sum(axis=1, keepdims=True) - 2 * points @ centres.T + seen @ (centres**2).T
+        yield k_means(points, seen, components, rounds, rng)
+        yield k_means((points - levels) * seen, seen, components, rounds, rng)
 
 
 def partition_moments(table: IncompleteTable, labels: Labels, components: int) -> Moments:

@@ -10,12 +10,13 @@ share of assessors answer at random and belong to no segment.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from panelsim.ratings.em import Climb, best_climb
 from panelsim.segmentation.threshold import kernels
 from panelsim.segmentation.threshold.scores import LatentScale
 
@@ -151,31 +152,29 @@ def _step(scores: Scores, shape: Model, vector: Array) -> tuple[float, Array]:
     return loglik - penalty / 2, following
 
 
+@dataclass(frozen=True)
+class _Steps:
+    scores: Scores
+
+    def step(self, point: Model) -> tuple[float, Model]:
+        fitness, following = _step(self.scores, point, point.vector)
+        return fitness, self.restore(following, point)
+
+    def flatten(self, point: Model) -> Array:
+        return point.vector
+
+    def restore(self, vector: Array, like: Model) -> Model:
+        return Model(vector, like.n_factors, like.n_segments)
+
+
 def fit(scores: Scores, start: Model, cycles: int = MOST_CYCLES) -> Model:
-    """Squared extrapolation (SQUAREM), until a cycle gains next to nothing."""
+    return fit_best(scores, [start], cycles)
+
+
+def fit_best(scores: Scores, starts: Sequence[Model], cycles: int = MOST_CYCLES) -> Model:
     tolerance = 0.05 * max(1, scores.size / 420) ** 0.5
-    vector, longest = start.vector, 2.0
-    fitness, once = _step(scores, start, vector)
-    for _ in range(cycles):
-        plain_fitness, twice = _step(scores, start, once)
-        first, bend = once - vector, twice - 2 * once + vector
-        length = min(max(math.sqrt(first @ first / (bend @ bend + 1e-300)), 1), longest)
-        leap_fitness, landed = _step(scores, start, vector + 2 * length * first + length**2 * bend)
-        if leap_fitness >= plain_fitness - 1:
-            vector, longest = landed, max(longest, 3 * length)
-        else:
-            vector, longest = twice, max(length / 3, 1.5)
-        earlier = fitness
-        fitness, once = _step(scores, start, vector)
-        if abs(fitness - earlier) < tolerance:
-            break
-    return Model(vector, start.n_factors, start.n_segments, fitness)
-
-
-def fit_best(scores: Scores, starts: Sequence[Model]) -> Model:
-    """Give each start a short run, and finish the most promising."""
-    trials = [fit(scores, start, cycles=2) for start in starts] if len(starts) > 1 else starts
-    return fit(scores, max(trials, key=lambda trial: trial.fitness))
+    best = best_climb((Climb(_Steps(scores), start, tolerance) for start in starts), 4, 2 * cycles)
+    return replace(best.point, fitness=best.height)
 
 
 @dataclass(frozen=True)

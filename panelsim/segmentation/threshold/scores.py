@@ -1,13 +1,13 @@
 """From rating categories to scores on the latent scale, by an ordered probit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
 from panelsim.ratings.coded import CodedRatings
-from panelsim.ratings.serving import ServingEffects
+from panelsim.ratings.effects import serving_effects
 
 Array = NDArray[np.float64]
 
@@ -43,14 +43,16 @@ class OrderedProbit:
         self._ratings, category = ratings, _categories(ratings.rating)
         counts = np.bincount(category)
         below = np.cumsum(counts)[:-1] / len(category)
-        cuts, serving = ndtri(below), ServingEffects(ratings)
+        cuts, tasters = ndtri(below), np.bincount(ratings.product)
         mean, spread = np.zeros(len(category)), np.ones(len(category))
-        for _ in range(ROUNDS):
+        for done in range(ROUNDS):
             score, unseen = _Intervals(category, cuts, mean, spread).moments()
             centre, size = score.mean(), np.sqrt(score.var() + unseen.mean())
             score, unseen = (score - centre) / size, unseen / size**2
-            product, self._serving = serving.split(score)
-            fixed = product + self._serving
+            if done in (0, ROUNDS - 1):
+                self._serving = serving_effects(replace(ratings, rating=score))[0]
+            means = np.bincount(ratings.product, score - self._serving) / tasters
+            fixed = means[ratings.product] + self._serving
             level, spread, total_spread = _from_other_ratings(ratings, score - fixed, unseen.mean())
             mean = fixed + level
             cuts = _marginal_quantiles(fixed, total_spread, below)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from panelsim.ratings.k_means import k_means
 from panelsim.segmentation.threshold.model import Model, Scores, posterior
 
 Array = NDArray[np.float64]
@@ -83,14 +84,10 @@ class TasteCloud:
 
     def cut(self, n_segments: int, n_factors: int, rng: np.random.Generator) -> Model:
         """A few rounds of k-means from random centres. What they leave unexplained becomes the factors."""
-        spread = self.points.std(axis=0)
-        centres = rng.standard_normal((n_segments, len(spread))) * np.sqrt(spread)
-        centres *= np.linalg.norm(spread) / np.linalg.norm(centres, axis=1, keepdims=True) / 2
-        for _ in range(8):
-            nearest = (self.points @ centres.T - (centres**2).sum(axis=1) / 2).argmax(axis=1)
-            members = nearest == np.arange(n_segments)[:, None]
-            sizes = members.sum(axis=1) + 1
-            centres = (members @ self.points + centres) / sizes[:, None]
+        nearest = k_means(self.points, np.ones_like(self.points), n_segments, 8, rng)
+        members = nearest == np.arange(n_segments)[:, None]
+        sizes = members.sum(axis=1) + 1
+        centres = members @ self.points / sizes[:, None]
         shares = sizes / sizes.sum()
         values, vectors = np.linalg.eigh(np.diag(self.sizes**2) - (centres.T * shares) @ centres)
         loadings = (vectors * np.sqrt(np.maximum(values, 0.02))).T[::-1][:n_factors] @ self.axes

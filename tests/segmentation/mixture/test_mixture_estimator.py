@@ -7,14 +7,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import check_estimator
 
 from panelsim import IncompleteMixture, InputError
+from panelsim.ratings.em import Climb
 from panelsim.segmentation.mixture.by_column import ColumnStep
 from panelsim.segmentation.mixture.eigen_families import EigenFamily
-from panelsim.segmentation.mixture.em import Climb
 from panelsim.segmentation.mixture.estimator import FAMILIES
 from panelsim.segmentation.mixture.exact import ExactStep
 from panelsim.segmentation.mixture.factor_families import FACTOR_FAMILIES, FactorFamily
 from panelsim.segmentation.mixture.search import search_mixtures
 from panelsim.segmentation.mixture.starts import partition_moments
+from panelsim.segmentation.mixture.steps import MixtureSteps
 from panelsim.segmentation.mixture.table import IncompleteTable
 
 
@@ -71,7 +72,8 @@ def test_the_likelihood_never_falls(step, name, seed):
     table = IncompleteTable(two_groups(seed)[0])
     family = FactorFamily(name, 1e-6, 2) if name in FACTOR_FAMILIES else EigenFamily(name, 1e-6)
     start = partition_moments(table, np.random.default_rng(seed).integers(2, size=120), 2)
-    assert np.diff(Climb(step(table), family, start, 1e-9).run(12).history).min() > -1e-7
+    steps = MixtureSteps(step(table), family)
+    assert np.diff(Climb(steps, steps.maximise(start), 1e-9).run(12).history).min() > -1e-7
 
 
 @pytest.mark.parametrize("name", ["VVV", "EEE", "EVE", "CCU", "UUC"])

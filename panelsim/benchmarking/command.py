@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from panelsim.report.options import DEFAULT_OUT, SAVED, Jobs, Out, Scheduler, Seed
+from panelsim.report.command_options import DEFAULT_OUT, SAVED, Jobs, Out, Scheduler, Seed
 
 
 def benchmark(
@@ -32,11 +32,11 @@ def benchmark(
     from panelsim.benchmarking.benchmark import USUAL_ENTRIES, benchmark
     from panelsim.benchmarking.report import findings
     from panelsim.files.output import check_output_folder
-    from panelsim.files.protected import protect_keepsakes
-    from panelsim.report.writing import write_results
+    from panelsim.files.still_needed import protect_earlier_results
+    from panelsim.report.saving import write_results
 
     check_output_folder(out, keep=[SAVED], names=["benchmark.csv"])
-    protect_keepsakes(out, "benchmark")
+    protect_earlier_results(out, "benchmark")
     engines, maps, samples = engine or USUAL_ENTRIES, maps or [], samples or []
     result = benchmark(
         engines, runs=runs, maps=maps, samples=samples, seed=seed, jobs=jobs, scheduler=scheduler,

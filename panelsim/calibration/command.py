@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from panelsim.reading.arguments import reads_ratings
-from panelsim.report.options import DEFAULT_OUT, Out, Seed
+from panelsim.report.command_options import DEFAULT_OUT, Out, Seed
 
 
 @reads_ratings
@@ -21,7 +21,7 @@ def calibrate(
     """Fit an editable scenario to a pilot or an earlier study."""
     from panelsim.calibration.calibrate import calibrate
     from panelsim.calibration.report import findings
-    from panelsim.report.writing import write_results
+    from panelsim.report.saving import write_results
 
     write_results(
         findings(calibrate(source.ratings, products, seed=seed)), out, command="calibrate",

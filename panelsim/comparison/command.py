@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from panelsim.reading.arguments import reads_ratings
-from panelsim.report.options import DEFAULT_OUT, Out
+from panelsim.report.command_options import DEFAULT_OUT, Out
 
 
 @reads_ratings
@@ -19,7 +19,7 @@ def compare(
     """Find which products are liked more, with intervals and letters."""
     from panelsim.comparison.compare import compare
     from panelsim.comparison.report import findings
-    from panelsim.report.writing import write_results
+    from panelsim.report.saving import write_results
 
     found = compare(source.ratings, alpha=alpha)
     write_results(findings(found), out, command="compare", inputs={"alpha": alpha}, source=source)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from panelsim.report.options import DEFAULT_OUT, Out, Seed
+from panelsim.report.command_options import DEFAULT_OUT, Out, Seed
 from panelsim.runtime.errors import InputError
 
 
@@ -42,7 +42,7 @@ def design(
     from panelsim.designs.report import findings
     from panelsim.designs.request import product_names
     from panelsim.reading.products import read_product_table
-    from panelsim.report.writing import write_results
+    from panelsim.report.saving import write_results
 
     attributes = None if profile is None else read_product_table(profile, what="profile")
     wanted = _products(products, None if attributes is None else list(attributes["product"]))

@@ -14,8 +14,8 @@ from panelsim.designs.profile import sensory_distances
 from panelsim.designs.request import MAX_SERVINGS_EACH, index_of, product_names
 from panelsim.files.grid import BLANK, Codes
 from panelsim.files.sources import Source
-from panelsim.files.tables import Table, load_table
 from panelsim.files.words import listed, quoted
+from panelsim.reading.tables import Table, load_table
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_ASSESSORS, MAX_RATINGS, check_limit
 

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from panelsim.files.grid import BLANK, Codes
 from panelsim.files.numbers import is_missing, plain_numbers
-from panelsim.files.tables import Table
-from panelsim.files.words import PRODUCT, listed, naming, quoted, vocabulary, words
+from panelsim.files.words import listed, quoted
+from panelsim.reading.tables import Table
+from panelsim.reading.vocabulary import PRODUCT, naming, vocabulary, words
 from panelsim.runtime.errors import InputError
 
 ASSESSOR = vocabulary("assessor consumer panelist panellist subject judge user respondent participant taster")

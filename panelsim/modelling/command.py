@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from panelsim.reading.arguments import reads_ratings
-from panelsim.report.options import DEFAULT_OUT, Jobs, Out, Seed
+from panelsim.report.command_options import DEFAULT_OUT, Jobs, Out, Seed
 
 
 def _file(text: str) -> Any:
@@ -33,7 +33,7 @@ def model(
     from panelsim.modelling.fit import fit_models
     from panelsim.modelling.recipes import recipe_table
     from panelsim.modelling.report import findings
-    from panelsim.report.writing import write_results
+    from panelsim.report.saving import write_results
 
     named = {"products": products, "predict": predict, "segments": segments}
     files = {name: path for name, path in named.items() if path is not None}

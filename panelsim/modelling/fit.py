@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from panelsim.files.tables import read_table
 from panelsim.files.words import listed
 from panelsim.modelling.engine import Engine, Rows, Tastings
 from panelsim.modelling.pooled.engine import PanelEngine
@@ -14,6 +13,7 @@ from panelsim.modelling.recipes import Recipes, levels_of, recipe_table
 from panelsim.modelling.result import PANEL, Models
 from panelsim.ratings.coded import code_ratings
 from panelsim.ratings.effects import serving_effects
+from panelsim.reading.tables import read_table
 from panelsim.runtime.errors import InputError, check_count
 
 FEWEST_RECIPES = 3

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from panelsim.report.options import DEFAULT_OUT, Out, ScenarioName, ScenarioSeed
+from panelsim.report.command_options import DEFAULT_OUT, Out, ScenarioName, ScenarioSeed
 
 
 def simulate(

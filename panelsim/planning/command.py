@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from panelsim.report.options import DEFAULT_OUT, SAVED, Jobs, Out, ScenarioName, ScenarioSeed, Scheduler
+from panelsim.report.command_options import (
+    DEFAULT_OUT,
+    SAVED,
+    Jobs,
+    Out,
+    ScenarioName,
+    ScenarioSeed,
+    Scheduler,
+)
 
 
 def plan(

@@ -60,12 +60,12 @@ def reads_ratings(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**given: Any) -> None:
         from panelsim.files.output import check_output_folder
-        from panelsim.files.protected import protect_keepsakes
+        from panelsim.files.still_needed import protect_earlier_results
 
         source = _read(**{name: given.pop(name) for name in reading})
         if "out" in given:
             check_output_folder(given["out"], [source.path])
-            protect_keepsakes(given["out"], command.__name__)
+            protect_earlier_results(given["out"], command.__name__)
         command(source, **given)
 
     argument, *options = reading.values()

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from panelsim.files.grid import BLANK, Codes, distinct
 from panelsim.files.numbers import is_missing, plain_numbers
-from panelsim.files.tables import Table
 from panelsim.files.words import listed, quoted
 from panelsim.reading import headings
 from panelsim.reading.options import Condition, ReadOptions
+from panelsim.reading.tables import Table
 from panelsim.runtime.errors import InputError
 
 Columns = tuple[int, ...]

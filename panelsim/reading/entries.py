@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from panelsim.files.grid import BLANK, Codes, distinct
-from panelsim.files.tables import Table
 from panelsim.files.words import quoted
 from panelsim.reading.columns import Columns, Roles
+from panelsim.reading.tables import Table
 from panelsim.runtime.errors import InputError
 
 JOINT = " / "

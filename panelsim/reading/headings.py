@@ -1,6 +1,6 @@
 """What a column's name says about its part in a ratings file."""
 
-from panelsim.files.words import CODE, PRODUCT, REMARK, is_summary, naming, vocabulary, words
+from panelsim.reading.vocabulary import CODE, PRODUCT, REMARK, is_summary, naming, vocabulary, words
 
 ASSESSOR = vocabulary(
     "assessor assessors consumer consumers panelist panelists panellist panellists subject subjects judge "

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from panelsim.files.grid import BLANK
-from panelsim.files.tables import Table
-from panelsim.files.words import CODE, NAME, PRODUCT, listed, words
+from panelsim.files.words import listed
 from panelsim.reading import headings
 from panelsim.reading.columns import Roles
 from panelsim.reading.marks import read_scores
 from panelsim.reading.options import ASSESSORS_IN_ROWS, LONG, PRODUCTS_IN_ROWS, ReadOptions
+from panelsim.reading.tables import Table
+from panelsim.reading.vocabulary import CODE, NAME, PRODUCT, words
 from panelsim.runtime.errors import InputError
 
 SAMPLE = 300

@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from panelsim.files.tables import Table
-from panelsim.files.words import CODE, listed, quoted, words
+from panelsim.files.words import listed, quoted
 from panelsim.reading import headings
 from panelsim.reading.columns import Columns, Roles, varies
 from panelsim.reading.entries import Entries, Labels, labels_in, sorted_naturally
 from panelsim.reading.marks import read_scores
 from panelsim.reading.options import LONG, ReadOptions
+from panelsim.reading.tables import Table
+from panelsim.reading.vocabulary import CODE, words
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_PRODUCTS, check_limit
 

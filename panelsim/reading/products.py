@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from panelsim.files.grid import BLANK, matches
 from panelsim.files.numbers import NUMBER, captured, is_missing, plain_numbers
 from panelsim.files.sources import Source
-from panelsim.files.tables import Table, load_table
-from panelsim.files.words import CODE, NAME, PRODUCT, REMARK, is_summary, naming, quoted, words
+from panelsim.files.words import quoted
+from panelsim.reading.tables import Table, load_table
+from panelsim.reading.vocabulary import CODE, NAME, PRODUCT, REMARK, is_summary, naming, words
 from panelsim.runtime.errors import InputError
 
 _LABEL_WORDS = (*NAME, *CODE, "run", "blend", "formula", "mixture", "treatment")

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from panelsim.files.sources import Source
-from panelsim.files.tables import load_table
 from panelsim.files.words import listed, quoted
+from panelsim.ratings.table import stated_scale, with_scale
 from panelsim.reading.columns import find_roles, refuse_rivals, select
 from panelsim.reading.entries import Entries, respelled
 from panelsim.reading.headings import is_heading
@@ -19,6 +19,7 @@ from panelsim.reading.long import unpack_long
 from panelsim.reading.options import LONG, ReadOptions, parse_scale
 from panelsim.reading.scale import find_scale
 from panelsim.reading.servings import Servings, find_servings
+from panelsim.reading.tables import Table, load_table
 from panelsim.reading.wide import unpack_wide
 from panelsim.runtime.limits import MAX_ASSESSORS, MAX_PRODUCTS, MAX_RATINGS, check_limit
 
@@ -89,8 +90,8 @@ def read_with(source: Source, options: ReadOptions) -> Reading:
     product, product_notes = respelled(entries.product, entries.assessor)
     assessor, assessor_notes = respelled(entries.assessor, product)
     entries = replace(entries, assessor=assessor, product=product)
-    if isinstance(source, pd.DataFrame) and not (options.scale or options.rating_column):
-        options = replace(options, scale=parse_scale(source.attrs.get("scale")))
+    if not (options.scale or options.rating_column):
+        options = replace(options, scale=parse_scale(_stated_scale(source, table)))
     servings = find_servings(entries, options)
     low, high = find_scale(entries, options)
 
@@ -105,7 +106,7 @@ def read_with(source: Source, options: ReadOptions) -> Reading:
         copy=False,
     )
     description = _description(entries, servings, options, (low, high))
-    ratings.attrs = {"scale": (low, high), "read_as": description}
+    with_scale(ratings, low, high).attrs["read_as"] = description
     notes = [*product_notes, *assessor_notes, *servings.notes]
     counts = np.bincount(product.codes)
     if rare := product.names.filter((counts <= 3) & (10 * counts <= np.median(counts))).to_pylist():
@@ -117,6 +118,13 @@ def read_with(source: Source, options: ReadOptions) -> Reading:
         notes.append(f"Left out as not ratings: {listed(left_out, 12)}.")
     path = None if isinstance(source, pd.DataFrame) else Path(source).expanduser()
     return Reading(ratings, path, description, notes, replace(options, layout=layout, scale=(low, high)))
+
+
+def _stated_scale(source: Source, table: Table) -> tuple[float, float] | None:
+    if isinstance(source, pd.DataFrame) and "scale" not in table.names:
+        return stated_scale(source)
+    codes = np.unique(table.cells[[name == "scale" for name in table.names]])
+    return stated_scale(pd.DataFrame({"scale": table.texts.take(codes).to_pylist()}))
 
 
 def _description(

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from panelsim.files.grid import distinct
 from panelsim.files.numbers import is_missing, plain_numbers
-from panelsim.files.words import listed, quoted, words
+from panelsim.files.words import listed, quoted
 from panelsim.reading import headings
 from panelsim.reading.columns import Columns, varies
 from panelsim.reading.entries import Entries, Labels, labels_in, sorted_naturally
 from panelsim.reading.long import describe
 from panelsim.reading.options import LONG, ReadOptions
+from panelsim.reading.vocabulary import words
 from panelsim.runtime.errors import InputError
 
 Whole = NDArray[np.integer]
@@ -41,9 +42,6 @@ def find_servings(entries: Entries, options: ReadOptions) -> Servings:
         clash = _clash(entries, session, position)
     if clash is not None and not options.repeats:
         raise _clash_error(entries, session, position, clash)
-    if clash is not None:
-        earlier = pd.Series(session).groupby(_servings(entries, session, position)).cumcount().to_numpy()
-        session = distinct((session - 1) * (earlier.max() + 1) + earlier)[0] + 1
     if not options.repeats:
         _refuse_reused_codes(entries)
     found = {"session": columns, "position": roles.position if position.any() else ()}

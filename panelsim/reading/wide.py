@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 
 from panelsim.files.grid import BLANK
 from panelsim.files.numbers import plain_numbers
-from panelsim.files.tables import Table
-from panelsim.files.words import PRODUCT, listed, quoted
+from panelsim.files.words import listed, quoted
 from panelsim.reading import headings
 from panelsim.reading.columns import Roles
 from panelsim.reading.entries import Entries, Labels, labels_in
@@ -16,6 +15,8 @@ from panelsim.reading.long import describe, not_a_rating
 from panelsim.reading.marks import Scores, read_scores
 from panelsim.reading.options import ASSESSORS_IN_ROWS, ReadOptions
 from panelsim.reading.scale import MISSING_CODES
+from panelsim.reading.tables import Table
+from panelsim.reading.vocabulary import PRODUCT
 from panelsim.runtime.errors import InputError
 
 Mask = NDArray[np.bool_]

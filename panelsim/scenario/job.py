@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from panelsim.files.output import check_output_folder
-from panelsim.files.protected import protect_keepsakes
+from panelsim.files.still_needed import protect_earlier_results
 from panelsim.report.findings import Findings
-from panelsim.report.writing import write_results
+from panelsim.report.saving import write_results
 from panelsim.scenario.load import load_scenario, scenario_file
 
 
@@ -21,7 +21,7 @@ class ScenarioJob:
         self._seed = self.scenario.seed if seed is None else seed
         self._files = [scenario_file(name), *self.scenario.files]
         check_output_folder(out, self._files, keep=keep, names=[f"{command}.csv"])
-        protect_keepsakes(out, command)
+        protect_earlier_results(out, command)
 
     def write_results(self, findings: Findings) -> None:
         inputs = {"scenario": self._name, **self.scenario.settings()}

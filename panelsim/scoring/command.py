@@ -1,6 +1,6 @@
 """`panelsim run`."""
 
-from panelsim.report.options import DEFAULT_OUT, Out, ScenarioName, ScenarioSeed
+from panelsim.report.command_options import DEFAULT_OUT, Out, ScenarioName, ScenarioSeed
 
 
 def run(scenario: ScenarioName, seed: ScenarioSeed = None, out: Out = DEFAULT_OUT) -> None:

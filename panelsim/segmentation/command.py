@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from panelsim.reading.arguments import reads_ratings
-from panelsim.report.options import DEFAULT_OUT, Out, Seed
+from panelsim.report.command_options import DEFAULT_OUT, Out, Seed
 
 
 @reads_ratings
@@ -21,7 +21,7 @@ def segment(
     out: Out = DEFAULT_OUT,
 ) -> None:
     """Find groups of assessors with different tastes, if there are any."""
-    from panelsim.report.writing import write_results
+    from panelsim.report.saving import write_results
     from panelsim.segmentation.report import findings
     from panelsim.segmentation.segment import segment
 

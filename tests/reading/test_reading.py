@@ -218,3 +218,16 @@ def test_a_column_with_gaps_is_not_offered_to_tell_studies_apart():
 def test_a_product_called_standard_type_is_no_statistic():
     table = pd.read_csv(io.StringIO(WIDE)).rename(columns={"Z": "Standard type"}).assign(**{"Ecart-type": 2})
     assert set(panelsim.read_ratings(table)["product"]) == {"X", "Y", "Standard type"}
+
+
+def test_repeats_stay_in_one_sitting_so_that_row_order_changes_nothing():
+    table = pd.read_csv("tests/inputs/one_repeat.csv")
+    both = [panelsim.read_ratings(rows, repeats=True) for rows in (table, table[::-1].reset_index(drop=True))]
+    assert both[0]["session"].nunique() == 1
+    pd.testing.assert_frame_equal(*(next(iter(panelsim.compare(each).tables().values())) for each in both))
+
+
+def test_the_scale_outlives_a_merge_and_a_saved_file(read):
+    ratings = read(LONG, scale="0-10").merge(pd.DataFrame({"product": list("XYZ"), "brand": "ours"}))
+    for again in (panelsim.read_ratings(ratings), read(ratings.to_csv(index=False))):
+        assert again.attrs["scale"] == (0, 10) and set(again["scale"]) == {"0 to 10"}

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from panelsim.files.grid import BLANK, Codes, Grid
 from panelsim.files.numbers import plain_numbers
 from panelsim.files.sources import Source, read_grid
-from panelsim.files.words import STATISTIC, is_summary, listed, quoted, words
+from panelsim.files.words import listed, quoted
+from panelsim.reading.vocabulary import STATISTIC, is_summary, words
 from panelsim.runtime.errors import InputError
 
 HEAD_ROWS = 100

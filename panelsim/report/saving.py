@@ -10,7 +10,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from panelsim.files.output import output_folder
-from panelsim.files.protected import protect_keepsakes
+from panelsim.files.still_needed import protect_earlier_results
 from panelsim.files.writing import write_csv, write_workbook
 from panelsim.report.findings import Findings
 from panelsim.report.page import render_page
@@ -34,7 +34,7 @@ def write_results(
     `source` is the ratings file as it was read, `protect` lists any other input files, and `keep`
     names subfolders that outlive a run.
     """
-    protect_keepsakes(out, command)
+    protect_earlier_results(out, command)
     versions = {"panelsim": version("panelsim"), "python": platform.python_version()}
     versions |= {name: version(name) for name in LIBRARIES}
     provenance = {"command": command, "seed": seed, "versions": versions}

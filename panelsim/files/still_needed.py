@@ -6,11 +6,11 @@ from pathlib import Path
 from panelsim.runtime.errors import InputError
 
 # By the command that wrote them.
-KEEPSAKES = {"design": "design.csv", "calibrate": "scenario.toml"}
+STILL_NEEDED = {"design": "design.csv", "calibrate": "scenario.toml"}
 
 
-def protect_keepsakes(out: Path, command: str) -> None:
-    for writer, name in KEEPSAKES.items():
+def protect_earlier_results(out: Path, command: str) -> None:
+    for writer, name in STILL_NEEDED.items():
         if writer != command and (out / name).exists() and _last_command(out) == writer:
             raise InputError(
                 f"{out} holds {name} from panelsim {writer}, which new results there would remove. "

@@ -5,6 +5,7 @@ from sklearn.linear_model import LinearRegression
 
 import panelsim
 from panelsim.benchmarking.cases import CASES
+from panelsim.benchmarking.corrections import blind
 
 
 def test_the_command_scores_and_exports(command, tmp_path):
@@ -34,3 +35,13 @@ def test_undoing_the_distortion_makes_a_long_sitting_useful():
     table = panelsim.benchmark(["panel", "panel-told"], runs=1, maps=[1], samples=[1000], jobs=1).table
     plain, told = table.query("distortion == 'strong-fatigue'").itertuples()
     assert told.accuracy > 0.9 and told.rmse < told.constant_rmse / 2 and plain.rmse > plain.constant_rmse
+    assert plain.constant_accuracy == pytest.approx(0.67, abs=0.03)
+
+
+def test_the_blind_correction_removes_a_drift_and_leaves_a_steady_sitting():
+    rng = np.random.default_rng(0)
+    levels = rng.random((200, 7))
+    steady = 4 + 2 * levels[:, 0] + rng.normal(0, 0.2, 200)
+    tired = steady - 2 * (1 - np.exp(-np.arange(200) / 40))
+    assert blind(levels, tired, "")[0] == pytest.approx(steady, abs=0.15)
+    assert blind(levels, steady, "")[0] == pytest.approx(steady)

@@ -7,7 +7,7 @@ import numpy as np
 
 from panelsim.calibration.pilot import Array, Pilot
 from panelsim.scenario.behaviour import Behaviour
-from panelsim.scenario.population import LEAST_PERSONAL
+from panelsim.scenario.recruiting import LEAST_PERSONAL
 
 USUAL = Behaviour.named("consumer")
 NOISE_GROWTH = USUAL.inconsistency.final / USUAL.inconsistency.initial

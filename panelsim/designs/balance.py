@@ -1,7 +1,6 @@
-"""The balance figures of any design. Warm-up samples are left out of all of them."""
+"""The balance of any design. Warm-up samples are left out of every count."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,14 @@ from panelsim.designs.counting import (
     Counts,
     Order,
     carry_counts,
+    is_connected,
     linked_sets,
     off_diagonal,
     pair_counts,
     serving_counts,
 )
-from panelsim.designs.efficiency import a_efficiency
 from panelsim.designs.profile import nested_sizes
+from panelsim.runtime.frozen import freeze
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,10 @@ class Balance:
     a_efficiency: float
     reference: str | None
 
-    @cached_property
+    def __post_init__(self) -> None:
+        freeze(self.met, self.positions, self.carry)
+
+    @property
     def ranges(self) -> dict[str, tuple[int, int]]:
         """The least and the greatest count of each kind. A reference is meant to differ, and is left out."""
         kept = np.array([name != self.reference for name in self.products])
@@ -72,6 +75,17 @@ class Balance:
         """Equal blocks, in which all products and all pairs occur equally often."""
         return self.is_balanced_apart_from_reference and self.reference is None
 
+    @property
+    def could_be_closer(self) -> bool:
+        """Whether blocks are of one size and yet uneven, so that another panel size might balance."""
+        return not self.is_balanced_apart_from_reference and self.block_sizes[0] == self.block_sizes[1] > 1
+
+    @property
+    def free_sizes(self) -> tuple[int, int]:
+        """The products, and the places in a block, apart from the reference."""
+        has_reference = self.reference is not None
+        return len(self.products) - has_reference, self.block_sizes[1] - has_reference
+
     def sensory_spreads(self, scored: Order, distance: NDArray[np.float64]) -> dict[int, float]:
         """The mean distance inside the first 3, the first 4 and all servings, over that of all pairs."""
         size, count = self.block_sizes[1], len(distance)
@@ -95,18 +109,30 @@ class Balance:
         } | {name: {"min": low, "max": high} for name, (low, high) in self.ranges.items()}
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        figures = [(name, low, high, high - low) for name, (low, high) in self.ranges.items()]
+        spans = [(name, low, high, high - low) for name, (low, high) in self.ranges.items()]
         first, second = np.nonzero(~np.eye(len(self.products), dtype=bool))
         product, position = np.indices(self.positions.T.shape).reshape(2, -1)
         names = pd.Categorical.from_codes(np.arange(len(self.products)), self.products)
         pairs = {"together": self.met[first, second], "other_next": self.carry[first, second]}
         return {
-            "balance": pd.DataFrame(figures, columns=["measure", "min", "max", "range"]),
+            "balance": pd.DataFrame(spans, columns=["measure", "min", "max", "range"]),
             "pair_counts": pd.DataFrame({"product": names[first], "other": names[second], **pairs}),
             "position_counts": pd.DataFrame(
                 {"product": names[product], "position": position + 1, "servings": self.positions.T.ravel()}
             ),
         }
+
+
+def a_efficiency(shares: NDArray[np.floating] | NDArray[np.integer]) -> float:
+    """The mean variance of a difference if blocks of these sizes were balanced, over the actual one.
+
+    `shares` holds pair counts, with each meeting divided by its block's size if sizes differ.
+    The ratio is that of the harmonic to the plain mean of the information matrix's eigenvalues.
+    """
+    if not is_connected(shares > 0):
+        return 0.0
+    eigenvalues = np.linalg.eigvalsh(np.diag(shares.sum(axis=0)) - shares)[1:]
+    return min(1.0, float(1 / (eigenvalues.mean() * np.mean(1 / eigenvalues))))
 
 
 def measure_balance(

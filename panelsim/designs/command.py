@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from panelsim.report.command_options import DEFAULT_OUT, Out, Seed
+from panelsim.designs.kinds.table import KINDS
 from panelsim.runtime.errors import InputError
 
 
@@ -24,7 +25,7 @@ def design(
     assessors: Annotated[int | None, _option("N", "The size of the panel.")] = None,
     kind: Annotated[
         str | None,
-        _option("K", "complete, balanced, sensory-informed or random. By default balanced, or with a profile "
+        _option("K", f"One of {', '.join(KINDS)}. By default balanced, or with a profile "
                 "sensory-informed.", "--kind"),
     ] = None,
     profile: Annotated[Path | None, _option("FILE", "A sensory profile or recipes, a row a product.")] = None,
@@ -37,8 +38,8 @@ def design(
     out: Out = DEFAULT_OUT,
 ) -> None:  # fmt: skip
     """Plan who tastes what in which order, with serving sheets. Or check your own design."""
-    from panelsim.designs.file import read_design
     from panelsim.designs.make import make_design
+    from panelsim.designs.own import read_design
     from panelsim.designs.report import findings
     from panelsim.designs.request import product_names
     from panelsim.reading.products import read_product_table

@@ -51,14 +51,11 @@ def off_diagonal(table: Counts) -> Counts:
 
 
 def linked_sets(met: NDArray[Any]) -> NDArray[np.intp]:
-    """Label each product with the first product that a chain of shared assessors links it to."""
-    label = np.arange(len(met))
-    while True:
-        lowest = np.where(met > 0, label, label[:, None]).min(axis=1)
-        if (lowest == label).all():
-            return label
-        label = lowest[lowest]
+    """Label the sets of products that chains of shared assessors link, from 0."""
+    from scipy.sparse.csgraph import connected_components  # slow to import
+
+    return connected_components(met > 0, directed=False)[1]
 
 
 def is_connected(met: NDArray[Any]) -> bool:
-    return not linked_sets(met).any()
+    return bool(met.all()) or not linked_sets(met).any()

@@ -9,10 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from panelsim.designs.balance import Balance, measure_balance
-from panelsim.designs.codes import blinding_codes
 from panelsim.designs.counting import NOTHING
+from panelsim.designs.kinds.table import KINDS
 from panelsim.designs.sentences import Verdict
-from panelsim.designs.sheets import portions, serving_sheets
+from panelsim.designs.sheets.codes import blinding_codes
+from panelsim.designs.sheets.trays import portions, serving_sheets
 from panelsim.report.result import Result
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ class Design(Result):
             "session": spread(self.session),
             "position": spread(self.position),
             "product": pd.Categorical.from_codes(product, self.products),
-            "code": self._codes(sample) if self.own_codes is None else self.own_codes,
+            "code": self._codes(sample) if self.own_codes is None else self.own_codes.copy(),
         }
         return pd.DataFrame(columns, copy=False)
 
@@ -92,7 +93,12 @@ class Design(Result):
         spreads = {}
         if self.distance is not None:
             spreads = self.balance.sensory_spreads(self.order[:, self.scored], self.distance)
-        return Verdict(self.balance, self.kind, spreads)
+        aims_at_balance, nearest = not (self.kind in KINDS and KINDS[self.kind].needs_profile), []
+        if aims_at_balance and self.balance.could_be_closer:
+            from panelsim.designs.kinds.nearest import nearest_balanced_sizes  # loads numba
+
+            nearest = nearest_balanced_sizes(self.balance)
+        return Verdict(self.balance, aims_at_balance, spreads, nearest)
 
     def _codes(self, sample: NDArray[np.int64]) -> NDArray[np.int64]:
         used = np.bincount(sample) > 0

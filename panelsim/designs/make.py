@@ -4,14 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from panelsim.designs.counting import Order
 from panelsim.designs.design import Design
+from panelsim.designs.kinds.table import KINDS
 from panelsim.designs.profile import sensory_distances
-from panelsim.designs.random_blocks import random_order
 from panelsim.designs.request import check_sizes, index_of, product_names
-from panelsim.designs.sittings import Sittings
+from panelsim.designs.sittings import Request, Sittings
 from panelsim.runtime.errors import InputError, check_count
 
 
@@ -42,7 +40,9 @@ def make_design(
     everyone_gets = None if reference is None else index_of(reference, names, "reference")
     distance = None if profile is None else sensory_distances(profile, names)
     sittings = Sittings(int(per_assessor), int(sessions), int(replicates))
-    order = _scored_order(kind, len(names), sittings, int(assessors), everyone_gets, distance, seed)
+    if KINDS[kind].needs_profile and distance is None:
+        raise InputError(f"A {kind} design needs a profile: the products' attributes or recipes.")
+    order = KINDS[kind].order(Request(len(names), sittings, int(assessors), everyone_gets, distance, seed))
 
     position, repeat = sittings.position, np.arange(sittings.servings) // sittings.size
     session = np.cumsum(position == 1)
@@ -54,29 +54,3 @@ def make_design(
             np.insert(repeat, starts, range(sessions)),
         )
     return Design(names, order, session, position, repeat, kind, seed, reference, distance)
-
-
-def _scored_order(
-    kind: str,
-    products: int,
-    sittings: Sittings,
-    assessors: int,
-    reference: int | None,
-    distance: NDArray[np.float64] | None,
-    seed: int,
-) -> Order:
-    rng = np.random.default_rng(seed)
-    if kind == "random":
-        return random_order(products, sittings, assessors, reference, rng)
-    # The searches load numba, which random blocks do without.
-    from panelsim.designs.balanced import balanced_order
-    from panelsim.designs.sensory import sensory_order
-
-    # Randomising: the seed decides which product takes which part in the design. The reference goes last.
-    cast = rng.permutation(products).astype(np.int32)
-    cast = cast[np.argsort(cast == reference, kind="stable")]
-    if kind != "sensory-informed":
-        return cast[balanced_order(products, sittings, assessors, reference is not None)]
-    if distance is None:
-        raise InputError("A sensory-informed design needs a profile: the products' attributes or recipes.")
-    return cast[sensory_order(distance[np.ix_(cast, cast)], sittings, assessors, reference is not None)]

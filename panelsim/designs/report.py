@@ -5,7 +5,8 @@ from functools import partial
 import pandas as pd
 
 from panelsim.designs.design import Design
-from panelsim.designs.printing import write_serving_sheets
+from panelsim.designs.kinds.table import kind_named
+from panelsim.designs.sheets.printing import write_serving_sheets
 from panelsim.report.findings import Findings, Section
 
 TRAYS_SHOWN = 6
@@ -16,22 +17,10 @@ _MEASURES = {
     "positions": "Times a product is in a position",
     "carry_over": "Times a product comes straight after another",
 }
-_METHODS = {
-    "complete": "Everyone gets every product. In a single sitting the orders come from Williams's Latin "
-    "squares, in which each product takes each position, and follows each other product, equally often.",
-    "balanced": "Blocks and serving orders were searched for until the counts were as level as counting "
-    "allows, or a fixed amount of work was spent. Assessors are listed so that any first part of the list is "
-    "nearly balanced too: fill the places from the top. The seed decides which product takes which part.",
-    "sensory-informed": "Products that lie far apart in their standardised profiles are served together more "
-    "often, as far as an A-efficiency of 0.99 allows. This gives up pair balance on purpose. The first 3 and "
-    "the first 4 servings are designs of the same kind. Fill the places from the top of the list.",
-    "random": "Each assessor's products and their order were drawn at random. This is a baseline for "
-    "comparison: a balanced design costs no more to run.",
-}
 _EFFICIENCY = (
     "A-efficiency is the mean variance of a difference between two products in a perfectly balanced design "
     "of the same sizes, divided by that in this design. Warm-up samples count as portions but not in any "
-    "balance figure, and carry-over is counted only inside a sitting."
+    "count of balance, and carry-over is counted only inside a sitting."
 )
 
 
@@ -51,7 +40,7 @@ def findings(design: Design) -> Findings:
             table=_first_trays(tables["design"]),
         ),
     ]  # fmt: skip
-    method = [_METHODS.get(design.kind, design.read_as), _EFFICIENCY]
+    method = [design.read_as if design.kind == "file" else kind_named(design.kind).method, _EFFICIENCY]
     files = {"serving_sheets.xlsx": partial(write_serving_sheets, tables["design"])}
     return Findings("Design", design.answer(), sections, method, summary, tables, files)
 

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from numbers import Integral
 
+from panelsim.designs.kinds.table import kind_named
+from panelsim.files.words import listed
 from panelsim.runtime.errors import InputError, check_count
 from panelsim.runtime.limits import MAX_ASSESSORS, MAX_PRODUCTS, MAX_RATINGS, check_limit
 
-KINDS = ("complete", "balanced", "sensory-informed", "random")
 MAX_SERVINGS_EACH = 5_000
 
 
@@ -33,16 +34,14 @@ def check_sizes(products: int, size: int, assessors: int, sessions: int, replica
     counts = {"per_assessor": size, "assessors": assessors, "sessions": sessions, "replicates": replicates}
     for name, value in counts.items():
         check_count(name, value)
-    if kind not in KINDS:
-        raise InputError(f"There is no kind of design called {kind!r}. Choose one of: {', '.join(KINDS)}.")
     if size > products:
         raise InputError(
             f"An assessor cannot get {size} different products out of {products}. "
             f"Serve at most {products} each, and ask for replicates to serve them again."
         )
-    if kind == "complete" and size < products:
+    if kind_named(kind).serves_all and size < products:
         raise InputError(
-            f"A complete design serves all {products} products to everyone, not {size}. "
+            f"A {kind} design serves all {products} products to everyone, not {size}. "
             f"Serve {products} each, or choose the kind balanced."
         )
     servings = int(size) * int(replicates)
@@ -73,6 +72,5 @@ def _check_connectable(products: int, size: int, assessors: int) -> None:
 
 def index_of(name: str, products: Sequence[str], role: str) -> int:
     if name not in products:
-        listed = ", ".join(products[:6]) + (", ..." if len(products) > 6 else "")
-        raise InputError(f"The {role} {name!r} is not one of the products ({listed}). Use a product's name.")
+        raise InputError(f"The {role} {name!r} is not one of the products {listed(products)}.")
     return products.index(name)

@@ -1,26 +1,21 @@
 """A design's balance in words, with the nearest panel sizes that would balance."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from panelsim.designs.balance import Balance
 from panelsim.designs.bounds import balancing_step
-from panelsim.designs.counting import off_diagonal, pair_counts
-from panelsim.designs.sittings import Sittings
-
-MOST_PRODUCTS_TRIED = 64
-MOST_SERVINGS_TRIED = 20_000_000
-SIZES_TRIED_ABOVE = 2
+from panelsim.files.words import listed
 
 
 @dataclass(frozen=True)
 class Verdict:
     balance: Balance
-    kind: str
+    aims_at_balance: bool
     spreads: dict[int, float]
+    nearest: list[int]  # panel sizes that would balance
 
     def sentences(self) -> list[str]:
         if not self.balance.is_connected:
@@ -29,8 +24,8 @@ class Verdict:
         return [sentence for sentence in said if sentence]
 
     def summary(self) -> dict[str, Any]:
-        figures = {"nearest_balanced_sizes": self._nearest}
-        return figures | ({"sensory_spread": self.spreads} if self.spreads else {})
+        spread = {"sensory_spread": dict(self.spreads)} if self.spreads else {}
+        return {"nearest_balanced_sizes": list(self.nearest)} | spread
 
     def _sizes(self) -> str:
         balance = self.balance
@@ -44,11 +39,10 @@ class Verdict:
 
     def _disconnected(self) -> str:
         sets = self.balance.sets
-        smallest = min(sets, key=len)
-        names = ", ".join(smallest[:6]) + (", ..." if len(smallest) > 6 else "")
         return (
             f"Do not use this design: it is not connected. Its products fall into {len(sets)} sets that no "
-            f"assessor links, so ({names}) cannot be compared with the rest. Use a balanced design instead."
+            f"assessor links, so ({listed(min(sets, key=len))}) cannot be compared with the rest. "
+            "Use a balanced design instead."
         )
 
     def _counts(self) -> str:
@@ -80,50 +74,15 @@ class Verdict:
         return f"An assessor's products are {words} in a balanced design."
 
     def _advice(self) -> str:
-        if not self._wants_other_size:
-            return ""
-        if self._nearest == [self.balance.n_assessors]:
+        if self.nearest == [self.balance.n_assessors]:
             return "A design of kind balanced would be exactly balanced with this many assessors."
-        if self._nearest:
-            sizes = " or ".join(f"{size:,}" for size in self._nearest)
+        if self.nearest:
+            sizes = " or ".join(f"{size:,}" for size in self.nearest)
             return f"A design of kind balanced would be exactly balanced with {sizes} assessors."
-        step = balancing_step(*self._free_sizes)
+        if not (self.aims_at_balance and self.balance.could_be_closer):
+            return ""
+        step = balancing_step(*self.balance.free_sizes)
         return f"Exact balance needs a multiple of {step:,} assessors; none was found near this size."
-
-    @property
-    def _wants_other_size(self) -> bool:
-        fewest, most = self.balance.block_sizes
-        uneven = not self.balance.is_balanced_apart_from_reference
-        return uneven and fewest == most > 1 and self.kind != "sensory-informed"
-
-    @property
-    def _free_sizes(self) -> tuple[int, int]:
-        has_reference = self.balance.reference is not None
-        return len(self.balance.products) - has_reference, self.balance.block_sizes[1] - has_reference
-
-    @cached_property
-    def _nearest(self) -> list[int]:
-        """Counting allows sizes at which no design exists, so each is named only once it has been built."""
-        if not self._wants_other_size:
-            return []
-        assessors, step = self.balance.n_assessors, balancing_step(*self._free_sizes)
-        if assessors % step == 0 and self._balances(assessors):
-            return [assessors]
-        below = (assessors - 1) // step * step
-        first = max(below + step * (1 + (assessors % step == 0)), -(-self._free_sizes[0] // step) * step)
-        above = next(filter(self._balances, range(first, first + SIZES_TRIED_ABOVE * step, step)), None)
-        return [below] * self._balances(below) + ([above] if above else [])
-
-    def _balances(self, assessors: int) -> bool:
-        from panelsim.designs.balanced import balanced_order
-
-        products, size = len(self.balance.products), self.balance.block_sizes[1]
-        free = self._free_sizes[0]
-        # By Fisher's inequality a balanced design has at least as many blocks as products.
-        if assessors < free or products > MOST_PRODUCTS_TRIED or assessors * size > MOST_SERVINGS_TRIED:
-            return False
-        order = balanced_order(products, Sittings(size), assessors, free < products)
-        return not np.ptp(off_diagonal(pair_counts(order, products)[:free, :free]))
 
 
 def _span(counts: tuple[int, int]) -> str:

@@ -1,4 +1,4 @@
-"""The session scheduler: how one assessor's scored servings fall into sittings."""
+"""The sizes that a kind of design works from, and how one assessor's servings fall into sittings."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,3 +29,25 @@ class Sittings:
     def follows(self) -> NDArray[np.bool_]:
         """Whether each serving comes straight after another, so that carry-over can act."""
         return self.position > 1
+
+
+@dataclass(frozen=True)
+class Request:
+    products: int
+    sittings: Sittings
+    assessors: int
+    reference: int | None
+    distance: NDArray[np.float64] | None
+    seed: int
+
+    @property
+    def sizes(self) -> tuple[int, Sittings, int, bool]:
+        """All that a search needs. It serves the last product as the reference, if there is one."""
+        has_reference = self.reference is not None and self.sittings.size < self.products
+        return self.products, self.sittings, self.assessors, has_reference
+
+    @cached_property
+    def cast(self) -> NDArray[np.int32]:
+        """The product that takes each part in a searched design: by lot, but with the reference last."""
+        cast = np.random.default_rng(self.seed).permutation(self.products).astype(np.int32)
+        return cast[np.argsort(cast == self.reference, kind="stable")]

@@ -8,6 +8,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from panelsim.runtime.frozen import freeze
+
 Array = NDArray[np.float64]
 Combine = Callable[[Array], Array]
 
@@ -25,6 +27,7 @@ class SecondOrder:
 
     def __init__(self, weights: ArrayLike) -> None:
         self.weights = np.array(weights, float)
+        freeze(self.weights)
 
     def __call__(self, h: Array) -> Array:
         k, flat = self.weights, h.reshape(len(h), -1)

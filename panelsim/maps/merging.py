@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from panelsim.runtime.frozen import freeze
+
 Array = NDArray[np.float64]
 Pairs = Mapping[tuple[int, int], Callable[[Array, Array], Array]]
 
@@ -45,6 +47,7 @@ class PairGrid:
 
     def __init__(self, liking: ArrayLike) -> None:
         self.liking = np.array(liking, float)
+        freeze(self.liking)
 
     def __call__(self, first: Array, second: Array) -> Array:
         from scipy.ndimage import map_coordinates

@@ -12,6 +12,7 @@ from scipy.spatial.distance import pdist
 from panelsim.maps.sensory_map import EXTREME, SensoryMap
 from panelsim.maps.tastes import MapTaste, TableTaste, Taste, typical_people
 from panelsim.runtime.errors import InputError
+from panelsim.runtime.frozen import freeze
 
 Array = NDArray[np.float64]
 
@@ -31,6 +32,10 @@ class Population:
     tastes: Sequence[Taste]
     generosity: float = 0.0  # the SD of what people add to every product
     shifts: Array | None = None  # segments by products, added before clipping to meet stated means
+
+    def __post_init__(self) -> None:
+        vars(self).update(tastes=tuple(self.tastes))
+        freeze(self.shares, self.shifts)
 
     @property
     def n_traits(self) -> int:
@@ -61,8 +66,8 @@ class Population:
     @cached_property
     def means(self) -> Array:
         """Segments by products: mean liking, after clipping."""
-        shifts = np.zeros(len(self.tastes)) if self.shifts is None else self.shifts
-        return np.array([_mean(sample, shift) for sample, shift in zip(self._samples(), shifts, strict=True)])
+        freeze(means := np.array([_mean(sample, 0) for sample in self._shifted_samples()]))
+        return means
 
     def with_segment_means(self, means: Array) -> Self:
         """Shifted so that clipping leaves each segment with exactly these means."""
@@ -71,9 +76,10 @@ class Population:
 
     def with_panel_means(self, means: Array) -> Self:
         """Every segment shifted alike, so that the whole population has exactly these means."""
-        shifts = np.zeros_like(self.means) if self.shifts is None else self.shifts
-        samples = [sample + shift for sample, shift in zip(self._samples(), shifts, strict=True)]
-        return replace(self, shifts=shifts + _shift(samples, self.shares, means))
+        shift = _shift(self._shifted_samples(), self.shares, means)
+        return replace(
+            self, shifts=shift + (np.zeros_like(self.means) if self.shifts is None else self.shifts)
+        )
 
     def loadings(self) -> Array:
         """Factors by products, with the covariance of everyone's liking before generosity and clipping."""
@@ -91,21 +97,18 @@ class Population:
         Too wide a bell would pile up at both ends of the scale, and so make groups. What it cannot hold
         becomes independent taste for every product.
         """
-        shifts = np.zeros(len(self.tastes)) if self.shifts is None else self.shifts
-        samples = [
-            (each + by).clip(-EXTREME, EXTREME) for each, by in zip(self._samples(), shifts, strict=True)
-        ]
+        samples = [each.clip(-EXTREME, EXTREME) for each in self._shifted_samples()]
         mean, loadings = self.shares @ self.means, self.loadings()
         wanted = self.shares @ [((sample - mean) ** 2).mean(axis=0) for sample in samples]
         variance = (loadings**2).sum(axis=0) + 1e-12
         centre, stretch = mean.copy(), np.ones_like(mean)
         most = np.minimum(WIDEST_BELL**2 / variance, 3)
         for _ in range(12):
-            twin = (
+            bell = (
                 TableTaste(centre, 0, loadings * stretch**0.5).sample(self.generosity).clip(-EXTREME, EXTREME)
             )
-            centre += mean - twin.mean(axis=0)
-            lacking = wanted - twin.var(axis=0)
+            centre += mean - bell.mean(axis=0)
+            lacking = wanted - bell.var(axis=0)
             stretch = (stretch + lacking / variance).clip(0, most)
         at_widest = stretch * variance > WIDEST_BELL**2 - 1e-6
         left, stretched = (lacking.clip(0) * at_widest).mean(), loadings * stretch**0.5
@@ -122,6 +125,10 @@ class Population:
     def _samples(self) -> list[Array]:
         return [taste.sample(self.generosity) for taste in self.tastes]
 
+    def _shifted_samples(self) -> list[Array]:
+        shifts = np.zeros(len(self.tastes)) if self.shifts is None else self.shifts
+        return [sample + shift for sample, shift in zip(self._samples(), shifts, strict=True)]
+
     def _map_tastes(self) -> list[MapTaste]:
         if not self.has_maps:
             raise InputError(
@@ -131,7 +138,7 @@ class Population:
         return [taste for taste in self.tastes if isinstance(taste, MapTaste)]
 
 
-def _mean(sample: Array, shift: Array) -> Array:
+def _mean(sample: Array, shift: Array | float) -> Array:
     return (sample + shift).clip(-EXTREME, EXTREME).mean(axis=0)
 
 

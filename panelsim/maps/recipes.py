@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from panelsim.files.words import listed
 from panelsim.runtime.errors import InputError
+from panelsim.runtime.frozen import freeze
 
 if TYPE_CHECKING:
     from panelsim.files.sources import Source
@@ -32,7 +33,8 @@ class Recipes:
     @cached_property
     def levels(self) -> Array:
         """Products by ingredients, on a map's scale of 0 to 1."""
-        return self._to_levels(np.array(self.amounts))
+        freeze(levels := self._to_levels(np.array(self.amounts)))
+        return levels
 
     def table(self) -> pd.DataFrame:
         amounts = dict(zip(self.ingredients, np.array(self.amounts).T, strict=True))

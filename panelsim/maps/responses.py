@@ -1,22 +1,29 @@
 """How liking answers one ingredient: equations 1.3 to 1.6 of Noel et al."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from panelsim.runtime.errors import InputError
+from panelsim.runtime.frozen import freeze
 
 Array = NDArray[np.float64]
 
 
+@dataclass(frozen=True, eq=False, init=False)
 class Response:
     """Straight pieces from (0, 0) through `knots`, pairs of level and liking. The last piece runs on.
 
     One knot is the paper's linear response, two its 2-piece and more its n-piece. With `smooth`, each
     value is the mean over that distance to either side.
     """
+
+    edges: Array
+    slopes: Array
+    smooth: float
 
     def __init__(self, knots: Sequence[Sequence[float]] | Array, smooth: float = 0.0) -> None:
         points = np.array(knots, float).reshape(-1, 2)
@@ -28,9 +35,8 @@ class Response:
                 "Each knot is [level, liking], with levels rising from above 0 to at most 1, as in "
                 "[[0.4, 1.5], [1, -2]]. Liking is always 0 at level 0."
             )
-        self.edges: Array = points[:, 0]
-        self.slopes: Array = rise / run
-        self.smooth = smooth
+        vars(self).update(edges=points[:, 0], slopes=rise / run, smooth=smooth)
+        freeze(self.edges, self.slopes)
 
     @classmethod
     def linear(cls, slope: float) -> Self:

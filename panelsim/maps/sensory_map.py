@@ -11,6 +11,7 @@ from panelsim.maps.combining import Combine, additive
 from panelsim.maps.merging import Pairs, merge
 from panelsim.maps.responses import Response
 from panelsim.runtime.errors import InputError
+from panelsim.runtime.frozen import FrozenDict
 
 Array = NDArray[np.float64]
 
@@ -40,6 +41,9 @@ class SensoryMap:
     lambda_: float = 1.0
     gamma: float = 1.0
     beta: float | None = None
+
+    def __post_init__(self) -> None:
+        vars(self).update(responses=tuple(self.responses), pairs=FrozenDict(self.pairs))
 
     def __call__(self, levels: ArrayLike) -> Array:
         """The liking of one recipe, or of a row each. Levels run from 0 (absent) to 1 (far too much)."""

@@ -14,6 +14,7 @@ from scipy.special import ndtri
 from panelsim.maps.combining import additive
 from panelsim.maps.sensory_map import MapAtRecipes, SensoryMap
 from panelsim.runtime.errors import InputError
+from panelsim.runtime.frozen import freeze
 
 Array = NDArray[np.float64]
 
@@ -29,7 +30,8 @@ def typical_people(n_traits: int) -> Array:
     """Fixed traits with exactly the right mean and covariance, for averaging over a segment."""
     half = np.random.default_rng(0).standard_normal((max(1024, n_traits), n_traits))
     half = np.linalg.qr(half)[0] * np.sqrt(len(half))
-    return np.vstack([half, -half])
+    freeze(people := np.vstack([half, -half]))
+    return people
 
 
 class Taste(ABC):

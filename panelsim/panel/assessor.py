@@ -1,6 +1,6 @@
 """One assessor, or a cohort of them at array speed: the behaviour is written once for both."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import mesa
 import numpy as np
@@ -8,9 +8,6 @@ import numpy as np
 from panelsim.maps.sensory_map import SensoryMap
 from panelsim.panel.categories import category
 from panelsim.scenario.behaviour import PROPORTIONAL
-
-if TYPE_CHECKING:
-    from panelsim.panel.panel import Panel
 
 Value = Any  # a number for one assessor, an array for a cohort
 
@@ -39,7 +36,7 @@ class Assessor(mesa.Agent):
     """
 
     on_arrays: ClassVar[bool] = True
-    model: "Panel"
+    model: Any  # the Panel
 
     product_index = Column(-1)
     liking = Column(np.nan)
@@ -52,7 +49,7 @@ class Assessor(mesa.Agent):
     previous = Column()  # how the sample before felt
     sitting_mood = Column()
 
-    def __init__(self, model: "Panel", rows: int | slice) -> None:
+    def __init__(self, model: mesa.Model, rows: int | slice) -> None:
         self.rows = rows
         if isinstance(rows, slice):
             self.model = model  # a cohort is no agent of Mesa's

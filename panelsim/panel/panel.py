@@ -11,8 +11,8 @@ from panelsim.designs.counting import NOTHING
 from panelsim.designs.design import Design
 from panelsim.panel.assessor import Assessor
 from panelsim.panel.categories import borders
+from panelsim.panel.cohorts import Cohorts
 from panelsim.panel.people import People
-from panelsim.panel.roster import Roster
 from panelsim.panel.streams import Streams
 from panelsim.panel.traits import draw_traits, servings_before_leaving
 from panelsim.runtime.errors import InputError, check_count
@@ -46,7 +46,7 @@ class Panel(mesa.Model):
     ) -> None:
         scenario = as_scenario(scenario)
         self.seed = scenario.seed if seed is None else check_count("seed", seed, 0)
-        self._roster: Roster | None = None
+        self._cohorts: Cohorts | None = None
         super().__init__(rng=self.seed)
         count = scenario.panel.assessors
         self.scenario, self.scale, self.behaviour = scenario, scenario.scale, scenario.panel.behaviour
@@ -65,11 +65,11 @@ class Panel(mesa.Model):
         self._stays = servings_before_leaving(self.behaviour, self.streams, servings)
 
         self.stages = STAGES if stages else ()
-        roster = Roster(assessors, self.streams, count)
-        self.columns = {name: np.full(count, np.nan) for name in self.stages} | roster.new_columns()
+        cohorts = Cohorts(assessors, self.streams, count)
+        self.columns = {name: np.full(count, np.nan) for name in self.stages} | cohorts.new_columns()
         self.log = {name: np.empty((servings, count)) for name in (*LOGGED, *self.stages)}  # servings first
-        roster.recruit(self)
-        self._roster = roster
+        cohorts.recruit(self)
+        self._cohorts = cohorts
 
     @property
     def serving(self) -> tuple[int, int]:
@@ -77,7 +77,7 @@ class Panel(mesa.Model):
 
     def step(self) -> None:
         """Serve everyone their next sample. A warm-up has position 0."""
-        assert self._roster is not None
+        assert self._cohorts is not None
         if self.servings_done == len(self.design.session):
             return
         index, last_session = self.servings_done, self.session
@@ -86,12 +86,12 @@ class Panel(mesa.Model):
         if self._stays is not None:
             self.present &= index < self._stays
         if self.session != last_session:
-            self._roster.do("start_sitting", self, self.present.copy())
+            self._cohorts.do("start_sitting", self, self.present.copy())
         product = self.design.order[:, index]
         served = self.present & (product != NOTHING)
         np.copyto(self.columns["product_index"], product, where=served)
         self.columns["rating"].fill(np.nan)
-        self._roster.do("step", self, served)
+        self._cohorts.do("step", self, served)
         for name, log in self.log.items():
             log[index] = self.columns[name]
         self.servings_done += 1
@@ -125,8 +125,8 @@ class Panel(mesa.Model):
         super().remove_all_agents()
 
     def _make_agents(self) -> None:
-        if self._roster is not None:
-            self._roster.make_agents(self)
+        if self._cohorts is not None:
+            self._cohorts.make_agents(self)
 
     def answered(self) -> NDArray[np.bool_]:
         """Assessors by the servings so far: whether there is a rating that counts."""

@@ -1,7 +1,6 @@
 """Running a scenario, and the study that comes of it: its ratings beside the truth."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from panelsim.designs.design import Design
 from panelsim.maps.population import separation
 from panelsim.panel.assessor import Assessor
 from panelsim.panel.panel import Panel
+from panelsim.ratings.table import scale_of, with_scale
 from panelsim.report.result import Result
 from panelsim.runtime.limits import MAX_RATINGS, check_limit
 from panelsim.scenario.load import ScenarioSource
@@ -60,12 +60,11 @@ class Study(Result):
             "product": _labelled(long(design.order[:, :done]), pd.Index(design.products)),
         }
         table = pd.DataFrame(keys | {name: long(log.pop(name)[:done].T) for name in list(log)}, copy=False)
-        table.attrs["scale"] = (panel.scale.low, panel.scale.high)
-        self.responses: pd.DataFrame = table[[*keys, "rating"]]
+        self.responses = with_scale(table[[*keys, "rating"]], panel.scale.low, panel.scale.high)
         del table["rating"]
         self.truth: pd.DataFrame = table
 
-    @cached_property
+    @property
     def assessors(self) -> pd.DataFrame:
         """Each assessor's segment, from 1, and the traits in which this panel's people differ."""
         traits = {name: each for name, each in self._traits.items() if np.ndim(each) and name != "level"}
@@ -75,7 +74,7 @@ class Study(Result):
             {"assessor": self.design.assessors, "segment": self._people.segment + 1, **traits}
         )
 
-    @cached_property
+    @property
     def products(self) -> pd.DataFrame:
         return self.scenario.recipes.table()
 
@@ -123,7 +122,17 @@ class Study(Result):
         ]
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {name: getattr(self, name) for name in ("responses", "truth", "assessors", "products")}
+        responses, ratings = self.responses, self.responses["rating"].to_numpy()
+        # The scale is written down only where the ratings alone would suggest another.
+        guessed = scale_of(pd.DataFrame(), ratings) if len(ratings) else self.scenario.scale
+        if (guessed.low, guessed.high) == (self.scenario.scale.low, self.scenario.scale.high):
+            responses = responses.drop(columns="scale")
+        return {
+            "responses": responses,
+            "truth": self.truth,
+            "assessors": self.assessors,
+            "products": self.products,
+        }
 
     def summary(self) -> dict[str, Any]:
         return {

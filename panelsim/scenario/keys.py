@@ -4,10 +4,19 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self, TypeVar, get_origin
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Discriminator,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from panelsim.files.words import listed, quoted
 from panelsim.runtime.errors import InputError
+from panelsim.runtime.frozen import FrozenDict
 
 Value = TypeVar("Value")
 
@@ -50,6 +59,13 @@ class Table(BaseModel):
             is_choice = isinstance(value, str) and get_origin(known[name].annotation) is Literal
             table[name] = value.lower() if is_choice else value
         return table
+
+    @field_validator("*")
+    @classmethod
+    def _frozen(cls, value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(FrozenDict(each) if isinstance(each, dict) else each for each in value)
+        return FrozenDict(value) if isinstance(value, dict) else value
 
     @classmethod
     def _long_form(cls, given: Any) -> Any:

@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, Tag
 
+from panelsim.designs.request import product_names
 from panelsim.files.words import quoted
 from panelsim.maps.recipes import Recipes, factorial, mixtures, space_filling, usual_ranges
 from panelsim.runtime.errors import InputError
+from panelsim.runtime.frozen import FrozenDict
 from panelsim.runtime.limits import MAX_INGREDIENTS, MAX_PRODUCTS
 from panelsim.scenario.keys import (
     LIST,
@@ -46,7 +48,7 @@ class Products(Table):
     ) = None
     plan: Literal["space-filling", "factorial"] = "space-filling"
     levels: Annotated[Count, Field(ge=2, le=MAX_PRODUCTS)] = 2
-    ranges: dict[str, tuple[Number, Number]] = Field(default_factory=dict)
+    ranges: dict[str, tuple[Number, Number]] = Field(default_factory=FrozenDict)
     total: Positive | None = None
 
     @property
@@ -68,7 +70,7 @@ class Products(Table):
         else:
             products = self.filled(ingredients=tuple(self.ranges) or USUAL_INGREDIENTS * need_recipes)
         count = products._settled_count()
-        products = products.resolved(count=count, names=products.names or numbered(count))
+        products = products.resolved(count=count, names=products.names or product_names(count))
         products._check_names()
         if products.amounts is None:
             products._check_plan()
@@ -159,10 +161,6 @@ class Products(Table):
     def planned_ranges(self) -> Array:
         usual = (0.0, self.total or 1.0)
         return np.reshape([self.ranges.get(name, usual) for name in self.ingredient_names], (-1, 2))
-
-
-def numbered(count: int) -> tuple[str, ...]:
-    return tuple(f"P{number}" for number in range(1, count + 1))
 
 
 @lru_cache(maxsize=16)

@@ -15,12 +15,12 @@ from panelsim.maps.recipes import Recipes
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_CELLS, check_limit
 from panelsim.scenario.behaviour import Behaviour
-from panelsim.scenario.design import DesignTable, design_of
+from panelsim.scenario.design_table import DesignTable, design_of
 from panelsim.scenario.keys import Table, explain, typed
-from panelsim.scenario.panel import PanelTable
+from panelsim.scenario.panel_table import PanelTable
 from panelsim.scenario.plan import Analysis, Plan
-from panelsim.scenario.population import population_of
 from panelsim.scenario.products import Products, recipes_of
+from panelsim.scenario.recruiting import population_of
 from panelsim.scenario.scale import ResponseScale
 
 FILE_KEYS = ("products.file", "design.file", "design.profile")
@@ -73,14 +73,14 @@ class Scenario(Table):
         return Scenario(**tables)
 
     def without_segments(self) -> "Scenario":
-        """A twin of one bell-shaped population, with the same product means, variances and correlations."""
+        """A copy with one bell-shaped population, with the same product means, variances and correlations."""
         population, scale = self.population, self.scale
-        twin = {
+        everyone = {
             "liking": self.product_means.clip(scale.low, scale.high),
             "personal": 0.0,
             "loadings": population.normal_loadings() * scale.unit,
         }
-        panel = {"assessors": self.panel.assessors, "segments": [twin], "behaviour": self.panel.behaviour}
+        panel = {"assessors": self.panel.assessors, "segments": [everyone], "behaviour": self.panel.behaviour}
         return self.with_values({"panel": panel, "products.ingredients": self.products.ingredients})
 
     def settings(self) -> dict[str, Any]:
@@ -113,7 +113,7 @@ class Scenario(Table):
 
     def serving_plan(self, seed: int | None = None) -> Design:
         """The design. Only random blocks depend on `seed`, since every real study would draw its own."""
-        if seed is None or self.design.kind != "random":
+        if seed is None or not self.design.redrawn:
             seed = self.seed
         return design_of(self.design, self.recipes, self.panel.assessors, seed)
 

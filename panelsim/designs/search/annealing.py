@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panelsim.designs.counting import Counts, Order
-from panelsim.designs.searching import Stream, below, inner
+from panelsim.designs.search.effort import Stream, below, inner
 from panelsim.runtime.compiled import kernel
 
 # The moves: another product in one place; two places of a row exchanged; one place of two rows exchanged.

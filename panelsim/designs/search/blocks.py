@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from panelsim.designs.annealing import TRADE, all_pairs, anneal, pair_tally
 from panelsim.designs.bounds import balancing_step, least_pair_spread, pair_floors
 from panelsim.designs.counting import Counts, Order, linked_sets, members, off_diagonal, pair_counts
-from panelsim.designs.developed import exact_blocks
-from panelsim.designs.pair_search import WORD, Members, deal, fit_pairs
-from panelsim.designs.searching import MOST_SEARCHED, Effort, Stream
-from panelsim.designs.sequence import in_even_sequence
+from panelsim.designs.search.annealing import TRADE, all_pairs, anneal, pair_tally
+from panelsim.designs.search.developed import exact_blocks
+from panelsim.designs.search.effort import MOST_SEARCHED, Effort, Stream
+from panelsim.designs.search.pair_search import WORD, Members, deal, fit_pairs
+from panelsim.designs.search.sequence import in_even_sequence
 
 PROMISED_SPREAD = 2
 ANNEALING_WORK = 30_000_000

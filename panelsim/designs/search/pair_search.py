@@ -11,7 +11,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from panelsim.designs.counting import Counts, Order, off_diagonal
-from panelsim.designs.searching import Effort, Stream, below, inner
+from panelsim.designs.search.effort import Effort, Stream, below, inner
 from panelsim.runtime.compiled import kernel
 
 Words = NDArray[np.int64]

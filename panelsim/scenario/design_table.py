@@ -9,15 +9,17 @@ from pydantic import PrivateAttr
 
 from panelsim.designs.counting import NOTHING
 from panelsim.designs.design import Design
+from panelsim.designs.kinds.table import KINDS
 from panelsim.designs.make import make_design
 from panelsim.designs.request import check_sizes
 from panelsim.maps.recipes import Recipes
 from panelsim.runtime.errors import InputError
+from panelsim.runtime.frozen import freeze
 from panelsim.scenario.keys import Count, Name, Table, require_among
 
 
 class DesignTable(Table):
-    kind: Literal["complete", "balanced", "sensory-informed", "random"] = "balanced"
+    kind: Literal[*KINDS] = "balanced"  # type: ignore[valid-type]
     per_assessor: Count = 0
     sessions: Count = 1
     replicates: Count = 1
@@ -44,9 +46,9 @@ class DesignTable(Table):
             return design._with_file(self.file, recipes, assessors, seed)
         if not assessors:
             raise InputError("panel.assessors is missing. Add it under [panel], as in assessors = 120.")
-        if self.kind == "sensory-informed" and self.profile is None and not recipes.ingredients:
+        if self.needs_profile and self.profile is None and not recipes.ingredients:
             raise InputError(
-                "design.kind is sensory-informed, which needs recipes or design.profile. Add either."
+                f"design.kind is {self.kind}, which needs recipes or design.profile. Add either."
             )
         try:
             check_sizes(
@@ -66,12 +68,21 @@ class DesignTable(Table):
         return design
 
     @property
+    def needs_profile(self) -> bool:
+        return KINDS[self.kind].needs_profile
+
+    @property
+    def redrawn(self) -> bool:
+        """Whether every study has a design of its own."""
+        return KINDS[self.kind].redrawn
+
+    @property
     def own(self) -> Design | None:
         """The design that `file` holds."""
         return self._own
 
     def _with_file(self, file: Path, recipes: Recipes, assessors: int, seed: int) -> Self:
-        from panelsim.designs.file import read_design  # slow to import
+        from panelsim.designs.own import read_design  # slow to import
 
         for key in self.states("kind", "replicates", "warm_up"):
             raise InputError(f"design.file already settles design.{key}. Remove one of the two.")
@@ -94,16 +105,16 @@ class DesignTable(Table):
 
 
 def design_of(design: DesignTable, recipes: Recipes, assessors: int, seed: int) -> Design:
-    if design.own is not None:
-        return design.own
     # Random blocks are quick to draw and differ from run to run, so keeping them would only cost memory.
-    return (_made.__wrapped__ if design.kind == "random" else _made)(design, recipes, assessors, seed)
+    made = design.own or (_made.__wrapped__ if design.redrawn else _made)(design, recipes, assessors, seed)
+    freeze(made.order, made.session, made.position, made.repeat, made.distance)
+    return made
 
 
 @lru_cache(maxsize=16)
 def _made(design: DesignTable, recipes: Recipes, assessors: int, seed: int) -> Design:
     profile = None if design._profile is None else pd.DataFrame(design._profile)
-    if profile is None and design.kind == "sensory-informed":
+    if profile is None and design.needs_profile:
         profile = recipes.table()
     settings = design.model_dump(include={"kind", "sessions", "replicates", "warm_up", "reference"})
     return make_design(

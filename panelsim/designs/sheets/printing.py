@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import xlsxwriter
 
-from panelsim.designs.sheets import portions, serving_sheets
+from panelsim.designs.sheets.trays import portions, serving_sheets
 from panelsim.files.writing import MOST_SHEET_CELLS, write_cell
 
 

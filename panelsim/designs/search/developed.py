@@ -9,11 +9,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from panelsim.designs.annealing import REORDER, REPLACE, Tally, all_pairs, anneal
 from panelsim.designs.counting import Counts, Order, members
-from panelsim.designs.random_blocks import random_blocks
-from panelsim.designs.searching import Stream
-from panelsim.designs.sequence import least_alike_first, level_rounds
+from panelsim.designs.search.annealing import REORDER, REPLACE, Tally, all_pairs, anneal
+from panelsim.designs.search.effort import Stream
+from panelsim.designs.search.random_blocks import random_blocks
+from panelsim.designs.search.sequence import least_alike_first, level_rounds
 from panelsim.designs.sittings import Sittings
 
 MOST_WORK = 8_000_000

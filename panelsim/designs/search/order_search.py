@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from panelsim.designs.counting import Counts, Order
-from panelsim.designs.searching import Stream, below, inner
+from panelsim.designs.search.effort import Stream, below, inner
 from panelsim.runtime.compiled import kernel
 
 POSITION_ROW, FOLLOWS = range(2)

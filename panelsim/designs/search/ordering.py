@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from panelsim.designs.counting import Counts, Order, carry_counts, serving_counts
-from panelsim.designs.order_search import (
+from panelsim.designs.search.effort import MOST_SEARCHED, Effort, Stream
+from panelsim.designs.search.order_search import (
     COUNT,
     HIGH,
     LOW,
@@ -16,7 +17,6 @@ from panelsim.designs.order_search import (
     mend_order,
     order_in_turn,
 )
-from panelsim.designs.searching import MOST_SEARCHED, Effort, Stream
 from panelsim.designs.sittings import Sittings
 from panelsim.runtime.progress import progress
 

@@ -4,32 +4,30 @@ from functools import lru_cache
 
 import numpy as np
 
-from panelsim.designs.blocks import balanced_blocks
 from panelsim.designs.counting import Order, carry_counts, off_diagonal, pair_counts
-from panelsim.designs.developed import cyclic_rounds
-from panelsim.designs.ordering import Ordering
-from panelsim.designs.searching import MOST_SEARCHED, Stream, new_stream
+from panelsim.designs.search.blocks import balanced_blocks
+from panelsim.designs.search.developed import cyclic_rounds
+from panelsim.designs.search.effort import MOST_SEARCHED, Stream, new_stream
+from panelsim.designs.search.ordering import Ordering
 from panelsim.designs.sittings import Sittings
-from panelsim.designs.williams import williams_rows
+from panelsim.runtime.frozen import freeze
 
 MOST_SERVINGS_KEPT = 200_000
 LEFT_TO_SEARCH = 1_000
 
 
 def balanced_order(products: int, sittings: Sittings, assessors: int, has_reference: bool) -> Order:
-    """The same sizes always give the same array, which is shared: do not write to it.
-
-    The last product is the reference, if there is one.
-    """
+    """The same sizes always give the same array. The last product is the reference, if there is one."""
     build = _remembered if assessors * sittings.servings <= MOST_SERVINGS_KEPT else _build
-    return build(products, sittings, assessors, has_reference and sittings.size < products)
+    freeze(order := build(products, sittings, assessors, has_reference))
+    return order
 
 
 def _build(products: int, sittings: Sittings, assessors: int, has_reference: bool) -> Order:
     stream = new_stream()
     ordering = Ordering(products, sittings, has_reference, stream)
     if sittings == Sittings(products):
-        order = williams_rows(products, assessors)
+        order = _williams_rows(products, assessors)
         if products % 2 and assessors % (2 * products):  # only whole pairs of squares are balanced
             ordering.mend(order, max(0, assessors // (2 * products) - 2) * 2 * products)
         return order
@@ -68,6 +66,15 @@ def _searched(ordering: Ordering, assessors: int, earlier: Order) -> tuple[Order
 
 
 _remembered = lru_cache(maxsize=64)(_build)
+
+
+def _williams_rows(products: int, assessors: int) -> Order:
+    """Williams's (1949) Latin square, then its mirror image if `products` is odd, over and over."""
+    place = np.arange(products, dtype=np.int32)
+    zigzag = np.where(place % 2, (place + 1) // 2, -(place // 2))  # 0, 1, −1, 2, −2, ...
+    square = (place[:, None] + zigzag) % products
+    period = np.vstack([square, square[:, ::-1]]) if products % 2 else square
+    return period[np.arange(assessors) % len(period)]
 
 
 def _whole_rounds(products: int, sittings: Sittings, assessors: int, stream: Stream) -> Order:

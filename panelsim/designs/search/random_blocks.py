@@ -3,16 +3,15 @@
 import numpy as np
 
 from panelsim.designs.counting import Order
-from panelsim.designs.sittings import Sittings
+from panelsim.designs.sittings import Request
 
 CELLS_AT_ONCE = 65_536  # small enough to stay in the processor's cache
 
 
-def random_order(
-    products: int, sittings: Sittings, assessors: int, reference: int | None, rng: np.random.Generator
-) -> Order:
+def random_order(request: Request) -> Order:
     """Each draw has a stream of its own, so a larger panel keeps its first assessors' servings."""
-    size = sittings.size
+    products, sittings, assessors, _ = request.sizes
+    size, reference, rng = sittings.size, request.reference, np.random.default_rng(request.seed)
     if reference is None:
         blocks = random_blocks(products, size, assessors, rng)
     else:

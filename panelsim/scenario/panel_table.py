@@ -8,7 +8,7 @@ from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_ASSESSORS, MAX_SEGMENTS
 from panelsim.scenario.behaviour import Behaviour
 from panelsim.scenario.keys import LIST, ONE, TABLE, Count, Number, Positive, Size, Table, forms
-from panelsim.scenario.maps import Map, MapTable
+from panelsim.scenario.map_table import Map, MapTable
 from panelsim.scenario.scale import ResponseScale
 
 ByProduct = Annotated[

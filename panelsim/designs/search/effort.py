@@ -27,8 +27,8 @@ def new_stream() -> Stream:
 
 
 def inner(function: Function) -> Function:
-    """A part of a kernel. With no entry from Python and no memory of its own, it compiles much faster."""
-    return register_jitable(error_model="numpy", _nrt=False)(function)
+    """A part of a kernel. With no entry from Python, it compiles much faster."""
+    return register_jitable(error_model="numpy", forceinline=True)(function)
 
 
 @inner

@@ -8,13 +8,13 @@ whole block and for its first 3 and first 4 servings.
 import numpy as np
 from numpy.typing import NDArray
 
-from panelsim.designs.annealing import TRADE, Tally, all_pairs, anneal, pair_tally
-from panelsim.designs.balanced import balanced_order
+from panelsim.designs.balance import a_efficiency
 from panelsim.designs.counting import Order, is_connected, pair_counts
-from panelsim.designs.efficiency import a_efficiency
+from panelsim.designs.kinds.balanced import balanced_order
 from panelsim.designs.profile import nested_sizes
-from panelsim.designs.searching import new_stream
-from panelsim.designs.sequence import level_rounds
+from panelsim.designs.search.annealing import TRADE, Tally, all_pairs, anneal, pair_tally
+from panelsim.designs.search.effort import new_stream
+from panelsim.designs.search.sequence import level_rounds
 from panelsim.designs.sittings import Sittings
 
 Floats = NDArray[np.float64]
@@ -31,7 +31,6 @@ ROUNDING_VARIANCE = 0.2
 def sensory_order(distance: Floats, sittings: Sittings, assessors: int, has_reference: bool) -> Order:
     """The last product is the reference, if there is one."""
     products, once = len(distance), Sittings(sittings.size)
-    has_reference &= sittings.size < products
     # Repeating a part keeps replication and positions even when it is whole rounds of both kinds.
     round_ = products if not has_reference else (products - 1) * sittings.size
     part = round_ * max(1, MOST_SEARCHED // 2 // round_)

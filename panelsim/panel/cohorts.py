@@ -1,7 +1,7 @@
 """Which class each assessor is, and running each class in the quickest way that it allows."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import mesa
 import numpy as np
@@ -11,13 +11,10 @@ from panelsim.panel.assessor import Assessor, Column
 from panelsim.panel.streams import Streams
 from panelsim.runtime.errors import InputError
 
-if TYPE_CHECKING:
-    from panelsim.panel.panel import Panel
-
 COHORT = 8192  # assessors whose working arrays stay in cache together
 
 
-class Roster:
+class Cohorts:
     def __init__(
         self, given: type[Assessor] | Mapping[type[Assessor], float], streams: Streams, count: int
     ) -> None:
@@ -48,7 +45,7 @@ class Roster:
         columns = {name: each for name, each in members.items() if isinstance(each, Column)}
         return {name: np.full(len(self._class_of), column.initial) for name, column in columns.items()}
 
-    def recruit(self, panel: "Panel") -> None:
+    def recruit(self, panel: mesa.Model) -> None:
         for index in np.flatnonzero(np.bincount(self._class_of)):
             if not _on_arrays(self._classes[index]):
                 continue
@@ -61,7 +58,7 @@ class Roster:
         if sum(members.sum() for _, members in self._cohorts) < len(self._class_of):
             self.make_agents(panel)
 
-    def make_agents(self, panel: "Panel") -> None:
+    def make_agents(self, panel: mesa.Model) -> None:
         if self._have_agents:
             return
         self._have_agents = True
@@ -75,7 +72,7 @@ class Roster:
         # Mesa 3.3 counts ids in a table that would keep every panel in memory for ever.
         getattr(mesa.Agent, "_ids", {}).pop(panel, None)
 
-    def do(self, method: str, panel: "Panel", who: NDArray[np.bool_]) -> None:
+    def do(self, method: str, panel: mesa.Model, who: NDArray[np.bool_]) -> None:
         """A cohort works on all its rows, so those of other classes and of absentees are put back."""
         for cohort, members in self._cohorts:
             others = ~(members & who[cohort.rows])
@@ -92,11 +89,11 @@ def _on_arrays(kind: type[Assessor]) -> bool:
     return bool(vars(kind).get("on_arrays"))
 
 
-def _state(panel: "Panel", rows: Any, chosen: NDArray[np.bool_]) -> dict[str, NDArray[Any]]:
+def _state(panel: mesa.Model, rows: Any, chosen: NDArray[np.bool_]) -> dict[str, NDArray[Any]]:
     index = np.flatnonzero(chosen)
     return {name: column[rows][index] for name, column in panel.columns.items()} if len(index) else {}
 
 
-def _restore(panel: "Panel", rows: Any, chosen: NDArray[np.bool_], state: dict[str, NDArray[Any]]) -> None:
+def _restore(panel: mesa.Model, rows: Any, chosen: NDArray[np.bool_], state: dict[str, NDArray[Any]]) -> None:
     for name, values in state.items():
         panel.columns[name][rows][chosen] = values

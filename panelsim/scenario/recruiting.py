@@ -13,8 +13,8 @@ from panelsim.maps.sensory_map import EXTREME
 from panelsim.maps.tastes import MapTaste, TableTaste, Taste, personal_variation, ways_to_differ
 from panelsim.runtime.errors import InputError
 from panelsim.scenario.keys import in_order
-from panelsim.scenario.maps import MapTable, build_map
-from panelsim.scenario.panel import USUAL_MEAN, USUAL_PRODUCT_SD, PanelTable, Segment
+from panelsim.scenario.map_table import MapTable, build_map
+from panelsim.scenario.panel_table import USUAL_MEAN, USUAL_PRODUCT_SD, PanelTable, Segment
 from panelsim.scenario.scale import ResponseScale
 
 Array = NDArray[np.float64]

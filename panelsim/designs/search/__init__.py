@@ -1,0 +1,1 @@
+"""The searches that level a design's counts."""

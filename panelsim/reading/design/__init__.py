@@ -1,0 +1,1 @@
+"""A design file, as a list of servings."""

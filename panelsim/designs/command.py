@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from panelsim.report.command_options import DEFAULT_OUT, Out, Seed
 from panelsim.designs.kinds.table import KINDS
+from panelsim.report.command_options import DEFAULT_OUT, Out, Seed
 from panelsim.runtime.errors import InputError
 
 

@@ -7,14 +7,12 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import NDArray
 
+from panelsim.designs.counting import Counts
 from panelsim.report.style import COLOURS, new_figure, plain
 
 MOST_LABELS = 30
 LEAST_COLOUR_SPAN = 6  # so that a difference of one does not look like a large one
-
-Counts = NDArray[np.int64]
 
 
 def plot_balance(products: Sequence[str], met: Counts, positions: Counts, carry: Counts) -> Figure:

@@ -39,9 +39,10 @@ class Verdict:
 
     def _disconnected(self) -> str:
         sets = self.balance.sets
+        smallest = min(sets, key=len)
         return (
             f"Do not use this design: it is not connected. Its products fall into {len(sets)} sets that no "
-            f"assessor links, so ({listed(min(sets, key=len))}) cannot be compared with the rest. "
+            f"assessor links, so ({listed(smallest)}) cannot be compared with the rest. "
             "Use a balanced design instead."
         )
 

@@ -5,13 +5,10 @@ constraints. Published accuracies depend on them: do not change them.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from panelsim.maps.combining import SecondOrder
-from panelsim.maps.responses import Response
+from panelsim.maps.responses import Array, Response
 from panelsim.maps.sensory_map import SensoryMap
-
-Array = NDArray[np.float64]
 
 
 def _second_order_weights() -> Array:

@@ -6,11 +6,11 @@ A combining function takes an array `h` in which `h[i]` holds the responses to i
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from panelsim.maps.responses import Array
 from panelsim.runtime.frozen import freeze
 
-Array = NDArray[np.float64]
 Combine = Callable[[Array], Array]
 
 

@@ -3,23 +3,18 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from panelsim.maps.population import Population, separation
-from panelsim.maps.responses import Response
+from panelsim.maps.responses import Array, Response
 from panelsim.maps.sensory_map import SensoryMap
 from panelsim.maps.tastes import (
     MapTaste,
     TableTaste,
     Taste,
     personal_variation,
-    scale_to_reach,
     slope_units,
     ways_to_differ,
 )
-from panelsim.runtime.errors import InputError
 
-Array = NDArray[np.float64]
 Segments = Callable[[float], Sequence[Taste]]  # their tastes, for any size of their differences
 
 INTERACTION = 0.5  # SD of a drawn second-order weight
@@ -81,17 +76,6 @@ def drawn_tables(
     departures = _equally_apart(draws[1:], 1e-4 * draws[1:])
     departures -= shares @ departures
     return lambda size: [TableTaste(common + size * each, personal, loadings) for each in departures]
-
-
-def set_apart(population: Callable[[float], Population], apart: float) -> Population:
-    """The population whose true liking has the separation `apart`."""
-    size = scale_to_reach(lambda size: separation(population(size).means), apart)
-    if size is None:
-        raise InputError(
-            "panel.separation cannot be reached: these recipes and the ends of the scale do not let the "
-            "segments differ that much. Lower it; half the scale's length is about the most."
-        )
-    return population(size)
 
 
 def _equally_apart(departures: Array, profiles: Array) -> Array:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from panelsim.maps.responses import Array
 from panelsim.runtime.frozen import freeze
 
-Array = NDArray[np.float64]
 Pairs = Mapping[tuple[int, int], Callable[[Array, Array], Array]]
 
 

@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import pdist
 
+from panelsim.maps.responses import Array
 from panelsim.maps.sensory_map import EXTREME, SensoryMap
 from panelsim.maps.tastes import MapTaste, TableTaste, Taste, typical_people
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.frozen import freeze
-
-Array = NDArray[np.float64]
 
 WIDEST_BELL = 2.0  # the SD of taste for one product
 

@@ -7,16 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from panelsim.files.words import listed
+from panelsim.maps.responses import Array
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.frozen import freeze
 
 if TYPE_CHECKING:
     from panelsim.files.sources import Source
-
-Array = NDArray[np.float64]
 
 DECIMALS = 3
 

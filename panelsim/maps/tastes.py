@@ -8,15 +8,13 @@ from collections.abc import Callable
 from functools import cache, cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from panelsim.maps.combining import additive
+from panelsim.maps.responses import Array
 from panelsim.maps.sensory_map import MapAtRecipes, SensoryMap
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.frozen import freeze
-
-Array = NDArray[np.float64]
 
 CELLS_AT_ONCE = 2**16  # keeps the working arrays in cache
 BEND = 0.5  # how far the pieces of one response vary apart, against 1 for varying together

@@ -1,16 +1,13 @@
 """The people recruited for one study, and what they truly like."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from panelsim.maps.population import Population
+from panelsim.maps.responses import Array
 from panelsim.maps.sensory_map import SensoryMap
+from panelsim.maps.tastes import CELLS_AT_ONCE
 from panelsim.panel.streams import stream
 from panelsim.scenario.scenario import Scenario
-
-Array = NDArray[np.float64]
-
-CELLS_AT_ONCE = 2**16  # keeps the working arrays in cache
 
 
 class People:

@@ -6,12 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
-from numpy.typing import NDArray
 
+from panelsim.maps.responses import Array
 from panelsim.report.style import new_figure, series_style
 from panelsim.segmentation.plots import plot_profiles
-
-Array = NDArray[np.float64]
 
 
 def plot_tastes(products: Sequence[str], means: Array, shares: Array) -> Figure:

@@ -6,9 +6,9 @@ So a larger panel keeps its first assessors, and switching one source off leaves
 import zlib
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from panelsim.maps.responses import Array
+
 Serving = tuple[int, int]  # session and position
 
 FOR_LIFE: Serving = (0, 0)

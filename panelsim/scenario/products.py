@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, Tag
 
 from panelsim.designs.request import product_names
 from panelsim.files.words import quoted
 from panelsim.maps.recipes import Recipes, factorial, mixtures, space_filling, usual_ranges
+from panelsim.maps.responses import Array
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.frozen import FrozenDict
 from panelsim.runtime.limits import MAX_INGREDIENTS, MAX_PRODUCTS
@@ -27,8 +27,6 @@ from panelsim.scenario.keys import (
     in_order,
     require_among,
 )
-
-Array = NDArray[np.float64]
 
 USUAL_INGREDIENTS = 4
 

@@ -1,23 +1,28 @@
 """From a `[panel]` table to the population that assessors are drawn from."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from panelsim.maps.drawn import drawn_maps, drawn_tables, set_apart
+from panelsim.maps.drawn import drawn_maps, drawn_tables
 from panelsim.maps.population import Population, separation
 from panelsim.maps.recipes import Recipes
+from panelsim.maps.responses import Array
 from panelsim.maps.sensory_map import EXTREME
-from panelsim.maps.tastes import MapTaste, TableTaste, Taste, personal_variation, ways_to_differ
+from panelsim.maps.tastes import (
+    MapTaste,
+    TableTaste,
+    Taste,
+    personal_variation,
+    scale_to_reach,
+    ways_to_differ,
+)
 from panelsim.runtime.errors import InputError
 from panelsim.scenario.keys import in_order
 from panelsim.scenario.map_table import MapTable, build_map
 from panelsim.scenario.panel_table import USUAL_MEAN, USUAL_PRODUCT_SD, PanelTable, Segment
 from panelsim.scenario.scale import ResponseScale
-
-Array = NDArray[np.float64]
 
 # In points of the 9-point scale.
 USUAL_TASTE = 1.2  # all stable differences in taste, segments included, as real panels show them
@@ -69,7 +74,17 @@ class _Builder:
             tastes = drawn_maps(common, self.recipes.levels, self.shares, personal, self.rng)
         else:
             tastes = drawn_tables(mean, sd, self.shares, personal, loadings, self.rng)
-        return self._set_apart(lambda size: Population(self.shares, tastes(size), self.generosity), apart)
+
+        def population(size: float) -> Population:
+            return self._with_means(Population(self.shares, tastes(size), self.generosity))
+
+        size = scale_to_reach(lambda size: separation(population(size).means), apart * (len(self.shares) > 1))
+        if size is None:
+            raise InputError(
+                "panel.separation cannot be reached: these recipes and the ends of the scale do not let the "
+                "segments differ that much. Lower it; half the scale's length is about the most."
+            )
+        return population(size)
 
     def stated(self) -> Population:
         segments, levels = self.panel.segment_tables, self.recipes.levels
@@ -102,11 +117,6 @@ class _Builder:
             is_table = np.array([[at is None] for at in maps])
             population = population.with_segment_means(np.where(is_table, means, population.means))
         return self._with_means(population)
-
-    def _set_apart(self, population: Callable[[float], Population], apart: float) -> Population:
-        return set_apart(
-            lambda size: self._with_means(population(size)), apart if len(self.shares) > 1 else 0
-        )
 
     def _with_means(self, population: Population) -> Population:
         return population if self.means is None else population.with_panel_means(self.means)

@@ -125,3 +125,16 @@ def test_a_missing_session_is_not_taken_for_another_sitting(refused, tmp_path):
         "assessor,session,position,product\n1,n/a,1,A\n1,1,2,B\n2,1,1,B\n2,1,2,A\n"
     )
     assert "Row 2" in refused("design", tmp_path / "own.csv", "--out", tmp_path / "out")
+
+
+def test_an_unknown_kind_is_an_error_that_lists_the_kinds(command):
+    with pytest.raises(panelsim.InputError, match="complete, balanced, sensory-informed, random"):
+        panelsim.design(6, 3, 10, kind="latin")
+    with pytest.raises(panelsim.InputError, match="sensory-informed"):
+        panelsim.Scenario(products={"count": 6}, panel={"assessors": 9}, design={"kind": "latin"})
+    assert "random" in command("design", "--help").out
+
+
+def test_one_assessor_cannot_get_a_code_twice(refused, tmp_path):
+    (tmp_path / "own.csv").write_text("assessor,product,code\n1,A,301\n1,B,522\n2,B,522\n2,A,522\n")
+    assert "Row 5" in refused("design", tmp_path / "own.csv", "--out", tmp_path / "out")

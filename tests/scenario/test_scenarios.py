@@ -76,7 +76,7 @@ def test_segments_take_their_share_of_a_stated_taste():
     assert [spread(), spread(segments=2, separation=1.2)] == pytest.approx([1, 1], abs=0.02)
 
 
-def test_the_twin_keeps_means_and_variances_but_has_no_segments():
+def test_the_segment_free_copy_keeps_means_and_variances_but_has_no_segments():
     real = scenario(segments=3)
     liking, twin = (panelsim.simulate(each).liking for each in (real, real.without_segments()))
     assert real.without_segments().panel.n_segments == 1

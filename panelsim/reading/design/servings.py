@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from panelsim.files.grid import BLANK, Codes
 from panelsim.files.sources import Source
-from panelsim.reading.tables import Table, load_table
 from panelsim.files.words import quoted
 from panelsim.reading.design.layouts import Servings, is_heading, servings_of
+from panelsim.reading.tables import Table, load_table
 from panelsim.runtime.errors import InputError
 
 Indices = NDArray[np.intp]

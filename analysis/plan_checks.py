@@ -6,7 +6,7 @@ from scipy import stats
 
 import panelsim
 from analysis.real_studies import real_studies
-from panelsim.planning.replicate import with_difference
+from panelsim.scoring.replicate import with_difference
 
 PANELS = 3000
 

@@ -16,6 +16,7 @@ from panelsim.calibration.writing import NOT_DETERMINED, scenario_text, traits
 from panelsim.maps.population import separation
 from panelsim.modelling.recipes import Recipes, levels_of, recipe_table
 from panelsim.ratings.coded import code_ratings
+from panelsim.ratings.sentences import cautions
 from panelsim.report.result import Result
 from panelsim.runtime.errors import check_count
 from panelsim.scenario.scenario import Scenario
@@ -97,6 +98,7 @@ class Calibration(Result):
             tastes,
             "The study could not determine these, which were left at their defaults: "
             f"{', '.join([*self.left_at_default, 'the pace of fatigue'])}.",
+            *cautions(pilot.comparison.confounding, pilot.ratings.scale),
         ]
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -119,7 +121,7 @@ class Calibration(Result):
 
 def readable(statistics: Statistics) -> dict[str, float]:
     """By name, with variances as SDs."""
-    named = {name.replace("_", " "): figure.value for name, figure in vars(statistics).items()}
+    named = {name.replace("_", " "): estimate.value for name, estimate in vars(statistics).items()}
     return {
         name.replace("variance", "SD"): np.sqrt(np.maximum(value, 0)) if "variance" in name else value
         for name, value in named.items()

@@ -13,7 +13,6 @@ from panelsim.ratings.coded import code_ratings
 from panelsim.ratings.table import Scale
 from panelsim.runtime.errors import InputError
 from panelsim.segmentation.segment import FEWEST_ASSESSORS, segment
-from panelsim.segmentation.threshold.method import ThresholdMethod
 
 Array = NDArray[np.float64]
 
@@ -75,15 +74,6 @@ class Pilot:
         departures = departures - self.shares @ departures
         noise = np.mean(((profiles["high"] - profiles["low"]) / 4) ** 2) * (1 - 1 / len(self.shares))
         return panel + departures * np.sqrt(_signal_share(np.mean(departures**2), noise))
-
-    @cached_property
-    def patterns(self) -> Array:
-        """Factors by products: tastes that go together, as shares of the SD that is left within segments."""
-        assert isinstance(self.found.fitted, ThresholdMethod)
-        model = self.found.fitted.model
-        loadings = self.found.in_callers_order(model.loadings[1:])
-        loadings = loadings - loadings.mean(axis=1, keepdims=True)
-        return loadings / np.sqrt((loadings**2).sum(axis=0).mean() + model.unpack()[1].mean())
 
 
 def category_counts(ratings: Array, scale: Scale) -> Array:

@@ -9,12 +9,12 @@ from scipy.special import poch
 
 from panelsim.ratings.coded import CodedRatings
 from panelsim.ratings.effects import Fit, fit_means
-from panelsim.ratings.terms import Terms
+from panelsim.ratings.terms import MOST_LEVELS, POSITION, Terms
 
 Array = NDArray[np.float64]
 
 
-class Figure(NamedTuple):
+class Estimate(NamedTuple):
     value: float = np.nan  # NaN where the study's layout cannot show it
     error: float = np.nan
 
@@ -23,28 +23,28 @@ class Figure(NamedTuple):
 class Statistics:
     """The variances of levels, scale use and sittings are what is left beyond sampling noise."""
 
-    mean: Figure
-    product_variance: Figure
-    residual_variance: Figure  # after assessor and product
-    level_variance: Figure
-    scale_use_variance: Figure  # of an assessor's SD, relative to the mean of all
-    noise_share: Figure  # of the residual variance, from replicates
-    sitting_variance: Figure
-    first_sample: Figure
-    drift: Figure  # a sample, after the first
-    contrast: Figure  # the slope on the previous product's panel mean
+    mean: Estimate
+    product_variance: Estimate
+    residual_variance: Estimate  # after assessor and product
+    level_variance: Estimate
+    scale_use_variance: Estimate  # of an assessor's SD, relative to the mean of all
+    noise_share: Estimate  # of the residual variance, from replicates
+    sitting_variance: Estimate
+    first_sample: Estimate
+    drift: Estimate  # a sample, after the first
+    contrast: Estimate  # the slope on the previous product's panel mean
 
 
 def measure(ratings: CodedRatings) -> Statistics:
     ratings = _in_serving_order(ratings)
-    who, fit = ratings.assessor, _plain_fit(ratings, ratings.rating)
+    who, fit = ratings.assessor, _plain_fit(ratings)
     count, squares = np.bincount(who), np.bincount(who, fit.residuals**2)
     spare = max(len(who) - ratings.n_assessors - ratings.n_products + 1, 1)
     variance = max(squares.sum() / spare, 1e-12)
     return Statistics(
-        Figure(ratings.rating.mean()),
-        Figure(fit.means.var(ddof=1)),
-        Figure(variance),
+        Estimate(ratings.rating.mean()),
+        Estimate(fit.means.var(ddof=1)),
+        Estimate(variance),
         _excess(fit.levels, variance / count),
         _scale_use(squares[count > 2].astype(float), count[count > 2] - 1),
         _noise_share(ratings, fit.residuals, variance),
@@ -58,22 +58,22 @@ def _in_serving_order(ratings: CodedRatings) -> CodedRatings:
     return replace(ratings, **{each.name: getattr(ratings, each.name)[order] for each in fields(ratings)[:5]})
 
 
-def _plain_fit(ratings: CodedRatings, values: Array) -> Fit:
+def _plain_fit(ratings: CodedRatings) -> Fit:
     """By assessor and product alone."""
     none = np.zeros_like(ratings.position)
-    return fit_means(Terms(replace(ratings, rating=values, position=none, session=none)))
+    return fit_means(Terms(replace(ratings, position=none, session=none)))
 
 
-def _excess(values: Array, by_chance: Array) -> Figure:
+def _excess(values: Array, by_chance: Array) -> Estimate:
     if len(values) < 3:
-        return Figure()
+        return Estimate()
     excess = (values - values.mean()) ** 2 * len(values) / (len(values) - 1) - by_chance
-    return Figure(excess.mean(), excess.std() / np.sqrt(len(values)))
+    return Estimate(excess.mean(), excess.std() / np.sqrt(len(values)))
 
 
-def _scale_use(squares: Array, df: NDArray[np.intp]) -> Figure:
+def _scale_use(squares: Array, df: NDArray[np.intp]) -> Estimate:
     if not squares.any():
-        return Figure()
+        return Estimate()
     expected = poch(df / 2, 0.5) * np.sqrt(2 / df)  # the mean SD of normal samples, over the true one
     spread = np.sqrt(squares / df) / expected
     spread /= spread.mean()
@@ -89,35 +89,43 @@ def _within(group: NDArray[np.intp], values: Array) -> tuple[float, int]:
     )
 
 
-def _noise_share(ratings: CodedRatings, residuals: Array, variance: float) -> Figure:
+def _noise_share(ratings: CodedRatings, residuals: Array, variance: float) -> Estimate:
     squares, df = _within(ratings.assessor * ratings.n_products + ratings.product, residuals)
-    return Figure(share := squares / df / variance, share * np.sqrt(2 / df)) if df else Figure()
+    return Estimate(share := squares / df / variance, share * np.sqrt(2 / df)) if df else Estimate()
 
 
-def _sitting_variance(ratings: CodedRatings, residuals: Array, variance: float) -> Figure:
+def _sitting_variance(ratings: CodedRatings, residuals: Array, variance: float) -> Estimate:
     inside, inside_df = _within(ratings.assessor * (ratings.session.max() + 1) + ratings.session, residuals)
     between_df = len(residuals) - ratings.n_assessors - inside_df
     if not between_df or not inside_df:
-        return Figure()
+        return Estimate()
     size = len(residuals) / (len(residuals) - inside_df)
     between = (float(residuals @ residuals) - inside) / between_df
-    return Figure((between - inside / inside_df) / size, variance * np.sqrt(2 / between_df) / size)
+    return Estimate((between - inside / inside_df) / size, variance * np.sqrt(2 / between_df) / size)
 
 
-def _order_effects(ratings: CodedRatings, fit: Fit, variance: float) -> tuple[Figure, Figure, Figure]:
-    """Contrast is read from the previous product's mean. The assessor's own previous rating would not do:
-    once their level is fitted, it gives a slope near −0.2 even in a shuffled order."""
-    position, first = ratings.position, ratings.position == 1
-    if not first.any():
-        return Figure(), Figure(), Figure()
-    follows = (np.diff(position, prepend=-9) == 1) & (np.diff(ratings.assessor, prepend=-1) == 0) & ~first
-    before = np.roll(fit.means[ratings.product] - fit.means.mean(), 1) * follows
-    terms = np.array(
-        [_plain_fit(ratings, each.astype(float)).residuals for each in (first, position, before)]
-    )
+def _order_effects(ratings: CodedRatings, plain: Fit, variance: float) -> tuple[Estimate, Estimate, Estimate]:
+    """The first sample's lift and the drift after it summarise the serving effects.
 
-    def slopes(columns: Array) -> list[Figure]:
-        inverse = np.linalg.inv(columns @ columns.T + 1e-6 * np.eye(len(columns)))
-        return list(map(Figure, inverse @ columns @ fit.residuals, np.sqrt(variance * inverse.diagonal())))
+    Contrast is read from the previous product's mean. The assessor's own previous rating would not do:
+    once their level is fitted, it gives a slope near −0.2 even in a shuffled order.
+    """
+    terms, position = Terms(ratings), ratings.position
+    fit, places = fit_means(terms), np.unique(position.clip(0, MOST_LEVELS), return_counts=True)
+    if POSITION not in terms.factors or POSITION in fit.confounding.with_products or 1 not in places[0]:
+        return Estimate(), Estimate(), Estimate()
+    columns, (place, count) = terms.factors[POSITION], places
+    later = count * (place > 1) / max(count[place > 1].sum(), 1)
 
-    return slopes(terms[:1])[0], slopes(terms)[1], slopes(terms)[2]
+    def contrast(weights: Array) -> Estimate:
+        error = np.sqrt(variance * weights @ fit.inverse[columns, columns] @ weights)
+        return Estimate(float(weights @ fit.effects[columns]), float(error))
+
+    steps = place - later @ place
+    drift = contrast(later * steps / (later @ steps**2)) if np.count_nonzero(later) > 1 else Estimate()
+    follows = (np.diff(position, prepend=-9) == 1) & (np.diff(ratings.assessor, prepend=-1) == 0)
+    before = np.roll(plain.means[ratings.product] - plain.means.mean(), 1) * (follows & (position > 1))
+    before = fit_means(Terms(replace(ratings, rating=before))).residuals
+    size = float(before @ before) + 1e-6
+    lift = contrast((place == 1) - later) if later.any() else Estimate()
+    return lift, drift, Estimate(float(before @ fit.residuals) / size, np.sqrt(variance / size))

@@ -9,8 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import fdtrc, stdtr, stdtrit
 
-from panelsim.comparison import multiplicity
-from panelsim.comparison.sentences import answer
+from panelsim.comparison import multiplicity, sentences
 from panelsim.comparison.standard_errors import Errors, find_errors
 from panelsim.files.words import listed, quoted
 from panelsim.ratings.coded import CodedRatings, code_ratings, require_connected
@@ -144,7 +143,16 @@ class Comparison(Result):
         return estimate, error, df, p_value, multiplicity.adjusted(p_value, len(self.estimates))
 
     def answer(self) -> list[str]:
-        return [*answer(self), *cautions(self.confounding, self.ratings.scale)]
+        said = (
+            sentences.untested(self.means)
+            if np.isnan(self.p_value)
+            else sentences.tested(self.means, self.pairs, self.p_value, self.alpha)
+        )
+        return [
+            *said,
+            *[sentences.AT_RANDOM] * (not self.adjusted_for),
+            *cautions(self.confounding, self.ratings.scale),
+        ]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"means": self.means, "pairs": self.pairs}

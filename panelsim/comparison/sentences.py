@@ -1,21 +1,10 @@
 """A comparison in plain sentences."""
 
-import math
-from typing import TYPE_CHECKING
+import pandas as pd
 
 from panelsim.files.words import listed, quoted
 
-if TYPE_CHECKING:
-    from panelsim.comparison.compare import Comparison
-
-
-def answer(found: "Comparison") -> list[str]:
-    sentences = _untested(found) if math.isnan(found.p_value) else _tested(found)
-    if not found.adjusted_for:
-        sentences.append(
-            "Most assessors rated only one product, so this holds only if products were given out at random."
-        )
-    return sentences
+AT_RANDOM = "Most assessors rated only one product, so this holds only if products were given out at random."
 
 
 def p_text(p_value: float) -> str:
@@ -26,32 +15,32 @@ def level_text(alpha: float) -> str:
     return f"{100 * (1 - alpha):g}%"
 
 
-def _untested(found: "Comparison") -> list[str]:
+def untested(means: pd.DataFrame) -> list[str]:
     return [
-        f"{quoted(found.best)} has the highest mean, {found.means['mean'].iloc[0]:.2f}.",
+        f"{quoted(means['product'].iloc[0])} has the highest mean, {means['mean'].iloc[0]:.2f}.",
         "There are too few assessors to say whether any difference is more than chance.",
     ]
 
 
-def _tested(found: "Comparison") -> list[str]:
-    pairs, top, level = found.pairs, found.means.iloc[0], level_text(found.alpha)
-    products, overall = f"{len(found.means):,} products", p_text(found.p_value)
+def tested(means: pd.DataFrame, pairs: pd.DataFrame, p_value: float, alpha: float) -> list[str]:
+    top, level = means.iloc[0], level_text(alpha)
+    products, overall = f"{len(means):,} products", p_text(p_value)
     leader = (
-        f"{quoted(found.best)} has the highest mean, {top['mean']:.2f} "
+        f"{quoted(top['product'])} has the highest mean, {top['mean']:.2f} "
         f"({level} interval {top['low']:.2f} to {top['high']:.2f})"
     )
     differing = int(pairs["differ"].sum())
     if differing == 0:
         return [
             f"The {products} differ in liking ({overall}), but no one pair differs clearly."
-            if found.p_value < found.alpha
+            if p_value < alpha
             else f"There is no clear difference in liking between the {products} ({overall}).",
             f"{leader}, but its lead may be chance.",
             f"This does not show that they are liked equally: a difference of up to "
             f"{pairs['high'].max():.2f} points is still possible.",
         ]
     counted = f"{differing:,} of the {len(pairs):,} pairs {'differs' if differing == 1 else 'differ'} clearly"
-    if found.p_value >= found.alpha:
+    if p_value >= alpha:
         opening = (
             f"The evidence is borderline: the overall test finds no difference ({overall}), yet {counted}."
         )
@@ -59,7 +48,7 @@ def _tested(found: "Comparison") -> list[str]:
         opening = (
             f"The {products} differ in liking ({overall}){f', and {counted}' if len(pairs) > 1 else ''}."
         )
-    if rivals := found.means["product"][~found.differ[0]].tolist()[1:]:
+    if rivals := pairs["other"][(pairs["product"] == top["product"]) & ~pairs["differ"]].tolist():
         return [opening, f"{leader}, but is not clearly ahead of {listed(rivals, 5)}."]
     lead = pairs.iloc[0]
     return [

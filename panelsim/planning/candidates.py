@@ -11,11 +11,11 @@ from typing import Any
 
 from panelsim.designs.counting import NOTHING
 from panelsim.designs.design import Design
-from panelsim.planning.replicate import with_difference
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_CANDIDATES, MAX_REPLICATES, check_limit
 from panelsim.scenario.plan import Costs
 from panelsim.scenario.scenario import Scenario
+from panelsim.scoring.replicate import with_difference
 
 Values = Mapping[str, Any]  # by dotted key
 
@@ -90,7 +90,6 @@ class Candidate:
         settings, design = self.scenario.settings(), self.design
         for key in _NOT_IN_A_REPLICATE:
             del settings["plan"][key]
-        settings["plan"]["models"] = self.scenario.plan.needs_models
         digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
         for part in (design.order, design.session, design.position):
             digest.update(part.tobytes())

@@ -10,7 +10,7 @@ import pandas as pd
 from panelsim.planning.candidates import EACH, SIZE, Candidate, described, shown
 from panelsim.runtime.runner import Outcome
 from panelsim.scenario.scenario import Scenario
-from panelsim.scoring.measures import CEILINGS, MEASURES, MODEL_MEASURES
+from panelsim.scoring.measures import MEASURES
 
 Goal = Mapping[str, float]
 
@@ -20,25 +20,28 @@ MOST_FAILED = 0.05  # beyond this share, the fits that worked are no fair sample
 
 def goal_of(scenario: Scenario) -> Goal:
     usual = "right_count" if scenario.panel.n_segments > 1 else "power"
-    return scenario.plan.goal.model_dump(exclude_none=True) or {usual: USUAL_GOAL}
+    return scenario.plan.goal or {usual: USUAL_GOAL}
 
 
-class Tally:
+class Estimates:
     def __init__(self, candidate: Candidate, replicates: int) -> None:
         self.candidate, self.done = candidate, 0
-        asked = candidate.scenario.plan.needs_models
+        plan = candidate.scenario.plan
+        models = plan.models or any(MEASURES[name].analysis == "models" for name in plan.goal)
         self.values = {
-            name: np.full(replicates, np.nan) for name in MEASURES if asked or name not in MODEL_MEASURES
+            name: np.full(replicates, np.nan)
+            for name, measure in MEASURES.items()
+            if models or measure.analysis != "models"
         }
         self.errors: dict[int, str] = {}
-        self.ceilings = dict.fromkeys(CEILINGS, np.nan)
+        self.ceilings = {"ari_ceiling": np.nan, "correct_ceiling": np.nan}
 
     def add(self, outcome: Outcome) -> None:
-        figures = outcome.value or {"error": outcome.error}
+        computed = outcome.value or {"error": outcome.error}
         for name, values in self.values.items():
-            values[self.done] = figures.get(name)
-        if "error" in figures:
-            self.errors[self.done] = figures["error"]
+            values[self.done] = None if MEASURES[name].lacks(self.candidate.scenario) else computed.get(name)
+        if "error" in computed:
+            self.errors[self.done] = computed["error"]
         self.done += 1
 
     def estimate(self, name: str) -> tuple[float, float, float]:
@@ -71,24 +74,24 @@ class Tally:
 
 @dataclass(frozen=True, eq=False)
 class Option:
-    """One study that the scientist could choose, with a tally for each assumption about the people."""
+    """One study that the scientist could choose, with estimates for each assumption about the people."""
 
-    tallies: Sequence[Tally]
+    estimates: Sequence[Estimates]
 
     @property
     def candidate(self) -> Candidate:
-        return self.tallies[0].candidate
+        return self.estimates[0].candidate
 
     @property
     def cost(self) -> float:
-        return max(tally.candidate.sizes["cost"] for tally in self.tallies)
+        return max(found.candidate.sizes["cost"] for found in self.estimates)
 
     def lead(self, goal: Goal, surely: bool = False) -> float:
-        """On its weakest figure, under the least kind assumption."""
-        return min(tally.lead(*each, surely) for tally in self.tallies for each in goal.items())
+        """On its weakest measure, under the least kind assumption."""
+        return min(found.lead(*each, surely) for found in self.estimates for each in goal.items())
 
-    def weakest(self, goal: Goal) -> Tally:
-        return min(self.tallies, key=lambda tally: Option([tally]).lead(goal))
+    def weakest(self, goal: Goal) -> Estimates:
+        return min(self.estimates, key=lambda found: Option([found]).lead(goal))
 
     def __str__(self) -> str:
         sizes = self.candidate.sizes

@@ -11,12 +11,13 @@ import pandas as pd
 from panelsim.planning import sentences
 from panelsim.planning.candidates import combinations, described
 from panelsim.planning.estimates import Goal, Option, cheapest, closest, goal_of
-from panelsim.planning.replicate import replicate_seed
+from panelsim.planning.replicator import Replicator
 from panelsim.planning.sizing import probe, search_sizes
-from panelsim.planning.trials import Trials
+from panelsim.planning.tasks import replicate_seed
 from panelsim.report.result import Result
 from panelsim.runtime.errors import InputError, check_count
 from panelsim.runtime.runner import Runner
+from panelsim.scenario.keys import require_among
 from panelsim.scenario.load import ScenarioSource, as_scenario
 from panelsim.scenario.scenario import Scenario
 from panelsim.scoring.measures import MEASURES
@@ -52,26 +53,29 @@ def plan_study(
     settings, goal, choices = scenario.plan, goal_of(scenario), combinations(scenario, assumptions=False)
     _check(scenario, goal)
     with Runner(save_in, jobs=jobs, scheduler=scheduler) as runner:
-        trials = Trials(scenario, seed, runner)
+        replicator = Replicator(scenario, seed, runner)
         if settings.search:
             options = [
-                each for choice in choices for each in search_sizes(trials, choice, goal, *settings.search)
+                each
+                for choice in choices
+                for each in search_sizes(replicator, choice, goal, *settings.search)
             ]
         else:
-            options = trials.options(choices, settings.replicates)
+            options = replicator.options(choices, settings.replicates)
             watch = None if tell is None else lambda so_far: tell(sentences.first_look(so_far, goal))
-            trials.run(options, settings.replicates, "Simulating and analysing studies", watch)
-        probed = None if cheapest(options, goal) else probe(trials, closest(options, goal), goal)
+            replicator.run(options, settings.replicates, "Simulating and analysing studies", watch)
+        probed = None if cheapest(options, goal) else probe(replicator, closest(options, goal), goal)
     return StudyPlan(scenario, seed, goal, options, probed)
 
 
 def _check(scenario: Scenario, goal: Goal) -> None:
+    require_among(goal, list(MEASURES), "plan.goal", "measure")
     may_vary = any(key.startswith(("panel.segments", "products")) for key in scenario.plan.vary)
-    if scenario.plan.needs_models and not (scenario.recipes.ingredients or may_vary):
-        raise InputError("plan.models needs recipes. Set products.ingredients, or give products.file.")
-    for name in {"ari", "correct"} & goal.keys():
-        if scenario.panel.n_segments == 1 and not may_vary:
-            raise InputError(f"plan.goal.{name} needs segments to recover. Set panel.segments to 2 or more.")
+    for name in [*goal, *["model_rmse"] * scenario.plan.models]:
+        if (lack := MEASURES[name].lacks(scenario)) and not may_vary:
+            raise InputError(f"plan.goal.{name} {lack}.")
+        if goal.get(name, 0) > 1 and MEASURES[name].kind != "amount":
+            raise InputError(f"plan.goal.{name} is {goal[name]:g}, but it is a share. Write 80% as 0.8.")
     if scenario.plan.search and scenario.design.file:
         raise InputError("plan.search cannot resize the design in design.file. Remove one of the two.")
 
@@ -86,29 +90,29 @@ class StudyPlan(Result):
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """One row a candidate. Each figure has a 95% Monte Carlo interval in `_low` and `_high`."""
+        """One row a candidate. Each measure has a 95% Monte Carlo interval in `_low` and `_high`."""
         chosen = cheapest(self.options, self.goal)
         rows = [
-            tally.row(self.goal) | {"recommended": option is chosen}
+            found.row(self.goal) | {"recommended": option is chosen}
             for option in self.options
-            for tally in option.tallies
+            for found in option.estimates
         ]
-        figures = [name for name in rows[0] if name.startswith(tuple(MEASURES))]
-        table = pd.DataFrame(rows).round(dict.fromkeys(figures, 4))
+        measured = [name for name in rows[0] if name.startswith(tuple(MEASURES))]
+        table = pd.DataFrame(rows).round(dict.fromkeys(measured, 4))
         table.attrs["answer"] = " ".join(self.answer())
         return table
 
     @cached_property
     def replicates(self) -> pd.DataFrame:
-        """Every replicate's own figures. `simulate` with its `study_seed` gives its ratings again."""
+        """Every replicate's own values. `simulate` with its `study_seed` gives its ratings again."""
         seeds = [replicate_seed(self.seed, 1 + index) for index in range(self.scenario.plan.replicates)]
-        parts = [tally.replicates(seeds) for option in self.options for tally in option.tallies]
+        parts = [found.replicates(seeds) for option in self.options for found in option.estimates]
         return pd.concat(parts, ignore_index=True)
 
     @property
     def series(self) -> list[str]:
         """For each row of `table`, what sets it apart besides the panel's size."""
-        labels = (tally.labels() for option in self.options for tally in option.tallies)
+        labels = (found.labels() for option in self.options for found in option.estimates)
         return [
             described({key.split(".")[-1]: value for key, value in each.items() if key != "panel.assessors"})
             for each in labels
@@ -131,7 +135,7 @@ class StudyPlan(Result):
         }
 
     def plot(self) -> "Figure":
-        """The goal's figures and the usual ones, against the size of the panel."""
+        """The goal's measures and the usual ones, against the size of the panel."""
         from panelsim.planning.plots import plot_against_size
 
         usual = (*self.goal, "right_count", "ari", "false_segments", "power", "best_product")

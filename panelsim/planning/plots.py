@@ -1,4 +1,4 @@
-"""Plots of a plan: each figure against the panel's size, and against cost."""
+"""Plots of a plan: each measure against the panel's size, and against cost."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

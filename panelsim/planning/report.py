@@ -5,9 +5,9 @@ import pandas as pd
 from panelsim.panel.report import ASSUMPTION
 from panelsim.planning.plan import StudyPlan
 from panelsim.planning.plots import plot_against_cost
-from panelsim.planning.replicate import difference_of
 from panelsim.report.findings import Findings, Section
 from panelsim.scoring.measures import MEASURES
+from panelsim.scoring.replicate import difference_of
 
 
 def findings(plan: StudyPlan) -> Findings:
@@ -25,7 +25,7 @@ def findings(plan: StudyPlan) -> Findings:
             "Cost is in servings unless the scenario states costs.",
             plot_against_cost(table, plan.series, main, MEASURES[main].title, plan.goal),
         ),
-        Section("The candidates", "plan.csv has every figure with its interval.", table=_candidates(plan)),
+        Section("The candidates", "plan.csv has every measure with its interval.", table=_candidates(plan)),
     ]
     if table["failed"].any():
         errors = plan.replicates["error"].value_counts().rename("replicates").reset_index()
@@ -52,7 +52,7 @@ def _method(plan: StudyPlan) -> list[str]:
         f"Each candidate was simulated {scenario.plan.replicates:,} times, with the products and the "
         f"segments' tastes {tastes}. Every replicate has new assessors and noise, the same ones for all "
         "candidates, and is analysed exactly as real ratings would be.",
-        "False segments are counted on a twin panel with no segments but the same product means, variances "
+        "False segments are counted on a panel with no segments but the same product means, variances "
         "and correlations. Power is the chance that a planned two-sided test at "
         f"{100 * scenario.analysis.alpha:g}% parts two products whose true means are "
         f"{difference_of(scenario):.3g} apart, unless the plan varies that.",

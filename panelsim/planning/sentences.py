@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from panelsim.planning.candidates import described
-from panelsim.planning.estimates import MOST_FAILED, Goal, Option, Tally, cheapest, closest
-from panelsim.planning.replicate import difference_of
+from panelsim.planning.estimates import MOST_FAILED, Estimates, Goal, Option, cheapest, closest
 from panelsim.planning.sizing import beyond_ceiling
 from panelsim.scenario.plan import Costs
 from panelsim.scoring.measures import MEASURES
+from panelsim.scoring.replicate import difference_of
 
 ALWAYS_TOLD = ("false_segments", "power")
 TOO_MANY_FALSE = 0.1
@@ -19,17 +19,17 @@ TOO_MANY_FALSE = 0.1
 def answer(options: Sequence[Option], goal: Goal, probed: Option | None) -> list[str]:
     chosen = cheapest(options, goal)
     told = chosen or closest(options, goal)
-    tally = told.weakest(goal)
+    found = told.weakest(goal)
     if chosen:
         said = [
-            f"The cheapest study that {_goal(goal, tally)} has {chosen}, {_price(chosen)}.",
-            _figures(chosen, goal),
+            f"The cheapest study that {_goal(goal, found)} has {chosen}, {_price(chosen)}.",
+            _achieved(chosen, goal),
             _sureness(options, chosen, goal),
         ]
     else:
         said = [
-            f"No candidate {_goal(goal, tally)}. The closest has {told}.",
-            _figures(told, goal),
+            f"No candidate {_goal(goal, found)}. The closest has {told}.",
+            _achieved(told, goal),
             _what_would(told, goal, probed),
         ]
     named = [told, cheapest(options, goal, surely=True), probed]
@@ -39,17 +39,17 @@ def answer(options: Sequence[Option], goal: Goal, probed: Option | None) -> list
 def first_look(options: Sequence[Option], goal: Goal) -> str:
     chosen = cheapest(options, goal)
     verdict = f"{chosen} may be enough" if chosen else f"none is enough; closest is {closest(options, goal)}"
-    return f"Rough answer from {options[0].tallies[0].done} replicates each: {verdict}."
+    return f"Rough answer from {options[0].estimates[0].done} replicates each: {verdict}."
 
 
-def _goal(goal: Goal, tally: Tally) -> str:
+def _goal(goal: Goal, found: Estimates) -> str:
     bounds = {name: "at most" if MEASURES[name].lower_is_better else "at least" for name in goal}
-    return _joined(_phrase(name, f"{bounds[name]} {MEASURES[name].text(goal[name])}", tally) for name in goal)
+    return _joined(_phrase(name, f"{bounds[name]} {MEASURES[name].text(goal[name])}", found) for name in goal)
 
 
-def _phrase(name: str, figure: str, tally: Tally) -> str:
-    difference = f"a difference of {difference_of(tally.candidate.scenario):.3g}"
-    return MEASURES[name].phrase.format(figure).replace("the stated difference", difference)
+def _phrase(name: str, value: str, found: Estimates) -> str:
+    difference = f"a difference of {difference_of(found.candidate.scenario):.3g}"
+    return MEASURES[name].phrase.format(value).replace("the stated difference", difference)
 
 
 def _joined(phrases: Iterable[str]) -> str:
@@ -63,18 +63,18 @@ def _price(option: Option) -> str:
     return f"at a cost of {option.cost:,.2f}".removesuffix(".00")
 
 
-def _figures(option: Option, goal: Goal) -> str:
-    tally, phrases = option.weakest(goal), []
+def _achieved(option: Option, goal: Goal) -> str:
+    found, phrases = option.weakest(goal), []
     for name in dict.fromkeys([*goal, *ALWAYS_TOLD]):
-        if not np.isnan(estimate := tally.estimate(name)).any():
+        if not np.isnan(estimate := found.estimate(name)).any():
             mean, low, high = map(MEASURES[name].text, estimate)
-            phrases.append(_phrase(name, f"{mean} ({low} to {high})", tally))
+            phrases.append(_phrase(name, f"{mean} ({low} to {high})", found))
     if not phrases:
         return ""
     under = ""
-    if len(option.tallies) > 1:
-        under = f" under the hardest assumption ({described(tally.candidate.assumption)})"
-    return f"In {tally.done:,} simulated studies{under}, it {_joined(phrases)}."
+    if len(option.estimates) > 1:
+        under = f" under the hardest assumption ({described(found.candidate.assumption)})"
+    return f"In {found.done:,} simulated studies{under}, it {_joined(phrases)}."
 
 
 def _sureness(options: Sequence[Option], chosen: Option, goal: Goal) -> str:
@@ -92,7 +92,7 @@ def _what_would(nearest: Option, goal: Goal, probed: Option | None) -> str:
         limit = "More assessors alone cannot help: even knowing the true tastes would fall short. "
     if probed is None:
         return f"{limit}Try more assessors, more ratings from each, or an easier goal."
-    rough = f"on a rough check of {probed.tallies[0].done} replicates"
+    rough = f"on a rough check of {probed.estimates[0].done} replicates"
     if probed.lead(goal) >= 0:
         return f"{limit}{probed} would reach it {rough}, {_price(probed)}; add that to the plan to confirm."
     return f"{limit}Even {probed} fell short {rough}, so ease the goal or have products rated twice."
@@ -101,7 +101,7 @@ def _what_would(nearest: Option, goal: Goal, probed: Option | None) -> str:
 def _false_alarms(named: Iterable[Option | None]) -> str:
     """For any study that the answer names, under any assumption."""
     for option in filter(None, named):
-        for rate, least, _ in (tally.estimate("false_segments") for tally in option.tallies):
+        for rate, least, _ in (found.estimate("false_segments") for found in option.estimates):
             if least > TOO_MANY_FALSE:
                 return (
                     f"With {option}, this analysis reports false segments too often ({rate:.0%}) for the "
@@ -111,12 +111,12 @@ def _false_alarms(named: Iterable[Option | None]) -> str:
 
 
 def _failures(options: Sequence[Option]) -> str:
-    tallies = [tally for option in options for tally in option.tallies]
-    errors = Counter(error for tally in tallies for error in tally.errors.values())
+    estimates = [found for option in options for found in option.estimates]
+    errors = Counter(error for found in estimates for error in found.errors.values())
     if not errors:
         return ""
     return (
-        f"An analysis failed in {errors.total():,} of {sum(tally.done for tally in tallies):,} replicates, "
-        f"most often with “{errors.most_common(1)[0][0]}” Figures are over the fits that worked, and none "
+        f"An analysis failed in {errors.total():,} of {sum(found.done for found in estimates):,} replicates, "
+        f"most often with “{errors.most_common(1)[0][0]}” Measures are over the fits that worked, and none "
         f"counts towards the goal if more than {MOST_FAILED:.0%} failed."
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from panelsim.planning.candidates import EACH, SIZE, Values
 from panelsim.planning.estimates import Goal, Option
-from panelsim.planning.trials import Trials
+from panelsim.planning.replicator import Replicator
 from panelsim.runtime.errors import InputError
 
 RESOLUTION = 1.1  # the search ends when a sufficient size is within this factor of an insufficient one
@@ -14,18 +14,18 @@ GROWTHS = (1, 2, 4, 8)
 LARGEST_PROBE = 5000
 
 
-def search_sizes(trials: Trials, choice: Values, goal: Goal, fewest: int, most: int) -> list[Option]:
+def search_sizes(replicator: Replicator, choice: Values, goal: Goal, fewest: int, most: int) -> list[Option]:
     """Bisection on a log scale, which takes it that more assessors never do worse. Gives all sizes tried."""
-    replicates = trials.scenario.plan.replicates
-    trials.options([{**choice, SIZE: most}], replicates)  # a fault that no size would cure is an error
+    replicates = replicator.scenario.plan.replicates
+    replicator.options([{**choice, SIZE: most}], replicates)  # a fault that no size would cure is an error
     tried: dict[int, Option] = {}
 
     def is_enough(size: int) -> bool:
         try:
-            (option,) = trials.options([{**choice, SIZE: size}], replicates)
+            (option,) = replicator.options([{**choice, SIZE: size}], replicates)
         except InputError:  # too few assessors to connect the products
             return False
-        trials.run([option], replicates, f"Trying {size:,} assessors")
+        replicator.run([option], replicates, f"Trying {size:,} assessors")
         tried[size] = option
         return option.lead(goal) >= 0
 
@@ -41,12 +41,12 @@ def _rounded(size: float) -> int:
     return round(float(f"{size:.2g}"))
 
 
-def probe(trials: Trials, nearest: Option, goal: Goal) -> Option | None:
+def probe(replicator: Replicator, nearest: Option, goal: Goal) -> Option | None:
     """The first larger study that reaches the goal on a few replicates, or else the last one tried."""
-    replicates, tried = min(PROBE_REPLICATES, trials.scenario.plan.replicates), None
-    larger = list(_larger(trials, nearest, goal, replicates))
+    replicates, tried = min(PROBE_REPLICATES, replicator.scenario.plan.replicates), None
+    larger = list(_larger(replicator, nearest, goal, replicates))
     for tried in sorted(larger, key=lambda option: option.cost):
-        trials.run([tried], replicates, f"No candidate reaches the goal, so trying {tried}")
+        replicator.run([tried], replicates, f"No candidate reaches the goal, so trying {tried}")
         if tried.lead(goal) >= 0:
             break
     return tried
@@ -58,7 +58,7 @@ def beyond_ceiling(option: Option, goal: Goal) -> bool:
     return any(value > ceilings.get(f"{name}_ceiling", math.inf) for name, value in goal.items())
 
 
-def _larger(trials: Trials, nearest: Option, goal: Goal, replicates: int) -> Iterator[Option]:
+def _larger(replicator: Replicator, nearest: Option, goal: Goal, replicates: int) -> Iterator[Option]:
     scenario = nearest.candidate.scenario
     size, each = scenario.panel.assessors, scenario.design.per_assessor
     more = min(2 * each, scenario.products.count)
@@ -68,4 +68,4 @@ def _larger(trials: Trials, nearest: Option, goal: Goal, replicates: int) -> Ite
         for growth in GROWTHS:
             if (growth, products) != (1, each) and size * growth <= LARGEST_PROBE:
                 choice = {**nearest.candidate.choice, SIZE: size * growth, EACH: products}
-                yield from trials.options([choice], replicates)
+                yield from replicator.options([choice], replicates)

@@ -18,6 +18,7 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 from panelsim.runtime import store
+from panelsim.runtime.digest import engine_version
 from panelsim.runtime.errors import InputError, check_count
 from panelsim.runtime.progress import progress, silence
 
@@ -109,7 +110,7 @@ class Runner:
             backend, jobs, engine = "loky", min(self._jobs, len(tasks)), None
             settings: dict[str, Any] = {"inner_max_num_threads": 1}
         else:
-            backend, jobs, engine = "dask", -1, store.engine_version()
+            backend, jobs, engine = "dask", -1, engine_version()
             settings = {"client": self._client}
         with joblib.parallel_config(backend, **settings):
             parallel = joblib.Parallel(
@@ -127,7 +128,7 @@ class Runner:
 
 
 def _attempt(index: int, task: Task, engine: str | None) -> tuple[int, Any, str | None]:
-    if engine not in {None, store.engine_version()}:
+    if engine not in {None, engine_version()}:
         raise InputError(
             "A Dask worker has another version of panelsim or of its libraries, and would give other "
             "results. Install the same versions on every machine and restart the workers."

@@ -1,33 +1,19 @@
 """Finished tasks on disk: one JSON file each, named after its key and the engine that made it."""
 
-import functools
 import hashlib
 import json
 from collections.abc import Mapping
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_json
 
 from panelsim.runtime.atomic import write_atomic
+from panelsim.runtime.digest import engine_version
 
 FORMAT = 1
-PACKAGE = Path(__file__).parents[1]
-PRESENTATION = {"cli", "report"}
-LIBRARIES = ("numpy", "scipy", "pandas", "numba", "mesa", "scikit-learn", "gplearn")
 
 Record = dict[str, Any]  # format, engine, key, value and error
-
-
-@functools.cache
-def engine_version(package: Path = PACKAGE) -> str:
-    """A digest of all the code that computes results, and of the versions of the libraries under it."""
-    digest = hashlib.sha256(" ".join(map(version, LIBRARIES)).encode())
-    for name in sorted(file.relative_to(package).as_posix() for file in package.rglob("*.py")):
-        if name.split("/")[0] not in PRESENTATION:
-            digest.update((name + (package / name).read_text(encoding="utf-8")).encode())
-    return digest.hexdigest()[:16]
 
 
 def as_stored(value: Any) -> Any:

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_ASSESSORS, MAX_SEGMENTS
-from panelsim.scenario.keys import Count, Name, Number, Positive, Share, Size, Switch, Table
+from panelsim.scenario.keys import Count, Name, Number, Size, Switch, Table
 
 USUAL_SEARCH = (20, 2000)
 
@@ -20,21 +20,6 @@ class Analysis(Table):
     alpha: Annotated[Number, Field(ge=1e-6, le=0.5)] = 0.05
 
 
-class Goal(Table):
-    """The least of each figure that will do, or the most for the last two."""
-
-    right_count: Share | None = None
-    ari: Share | None = None
-    correct: Share | None = None
-    power: Share | None = None
-    power_letters: Share | None = None
-    any_difference: Share | None = None
-    best_product: Share | None = None
-    model_accuracy: Share | None = None
-    false_segments: Share | None = None
-    model_rmse: Positive | None = None
-
-
 class Costs(Table):
     assessor: Size = 0
     sitting: Size = 0
@@ -44,7 +29,7 @@ class Costs(Table):
 class Plan(Table):
     replicates: Annotated[Count, Field(ge=2)] = 200
     vary: dict[str, Annotated[tuple[Any, ...], Field(min_length=1)]] = Field(default_factory=dict)
-    goal: Goal = Goal()
+    goal: dict[str, Size] = Field(default_factory=dict)  # by measure; the planner knows their names
     costs: Costs = Costs()
     search: tuple[Assessors, Assessors] | None = None
     difference: Size | None = None
@@ -57,6 +42,13 @@ class Plan(Table):
     def _dotted(cls, given: Any) -> Any:
         """TOML reads `panel.assessors` without its quotes as a table inside a table."""
         return dict(_flattened(given, "")) if isinstance(given, dict) else given
+
+    @field_validator("goal", mode="before")
+    @classmethod
+    def _stated(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {str(name).lower(): value for name, value in given.items() if value is not None}
 
     @field_validator("search", mode="before")
     @classmethod
@@ -75,10 +67,6 @@ class Plan(Table):
             if key.split(".")[0] == "plan" and key != "plan.difference":
                 raise InputError(f"plan.vary cannot vary {key}. Of a plan's keys, only plan.difference can.")
         return self
-
-    @property
-    def needs_models(self) -> bool:
-        return self.models or self.goal.model_rmse is not None or self.goal.model_accuracy is not None
 
 
 def _flattened(table: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

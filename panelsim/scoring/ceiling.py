@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from panelsim.panel.study import Study
 from panelsim.ratings.coded import code_ratings
-from panelsim.scoring.truth import agreement
+from panelsim.scoring.truth import adjusted_rand, cross_table, placed_rightly
 from panelsim.segmentation.profiles import adjusted_matrix
 
 Array = NDArray[np.float64]
@@ -42,8 +42,8 @@ def ceiling(studies: Sequence[Study], scored: int | None = None) -> dict[str, fl
     tested = sum(len(each[0]) for each in people[:scored])
     density = _log_densities(ratings[:tested], np.array(means), np.array(covariances))
     likeliest = (density + np.log(np.bincount(segment)[segments])).argmax(axis=1)
-    scores = agreement(segment[:tested], segments[likeliest])
-    return {f"{name}_ceiling": value for name, value in scores.items()}
+    counts = cross_table(segment[:tested], segments[likeliest])
+    return {"ari_ceiling": adjusted_rand(counts), "correct_ceiling": placed_rightly(counts)}
 
 
 def _people(study: Study) -> tuple[Array, Array, NDArray[np.intp]]:

@@ -1,84 +1,70 @@
 """`run`: one simulated study, put through every analysis and scored against the truth."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from panelsim.comparison.compare import Comparison, compare
-from panelsim.modelling.fit import fit_models
+from panelsim.comparison.compare import Comparison
 from panelsim.modelling.result import Models
 from panelsim.panel.study import Study, simulate
 from panelsim.report.result import Result
 from panelsim.runtime.errors import InputError
-from panelsim.scenario.load import ScenarioSource
+from panelsim.scenario.load import ScenarioSource, as_scenario
 from panelsim.scoring.ceiling import ceiling, studies_needed
-from panelsim.scoring.truth import score_comparison, score_models, score_segments, true_means
+from panelsim.scoring.measures import MEASURES
+from panelsim.scoring.replicate import Replicate
+from panelsim.scoring.truth import true_means
 from panelsim.segmentation.result import Segmentation
-from panelsim.segmentation.segment import segment
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Found = TypeVar("Found")
+LEFT_OUT = {
+    "comparison": "Products were not compared",
+    "segmentation": "Segments were not sought",
+    "models": "No formulas were fitted",
+}
 
 
 def run(scenario: ScenarioSource, seed: int | None = None) -> "ScoredStudy":
     """Simulate one study, then compare, segment and model its ratings as if they were real."""
-    study, left_out = simulate(scenario, seed), []
-
-    def attempt(what: str, analysis: Callable[[], Found]) -> Found | None:
+    scenario = as_scenario(scenario)
+    replicate, left_out = Replicate(scenario, scenario.seed if seed is None else seed), []
+    study, found = replicate.study, dict.fromkeys(LEFT_OUT)
+    for name, words in LEFT_OUT.items():
         try:
-            return analysis()
+            if name != "models" or scenario.recipes.ingredients:
+                found[name] = getattr(replicate, name)
         except InputError as error:
-            left_out.append(f"{what}: {error}")
-            return None
-
-    comparison = attempt("Products were not compared", lambda: compare_as_planned(study))
-    found = attempt("Segments were not sought", lambda: segment_as_planned(study))
-    models, groups = None, found.assignments if found else None
-    if study.scenario.recipes.ingredients:
-        models = attempt(
-            "No formulas were fitted", lambda: fit_models(study.responses, study.products, segments=groups)
-        )
-    return ScoredStudy(study, comparison, found, models, left_out)
-
-
-def compare_as_planned(study: Study) -> Comparison:
-    return compare(study.responses, alpha=study.scenario.analysis.alpha)
-
-
-def segment_as_planned(study: Study) -> Segmentation:
-    analysis = study.scenario.analysis
-    return segment(study.responses, segments=analysis.segments, method=analysis.method)
+            left_out.append(f"{words}: {error}")
+    return ScoredStudy(replicate, study, left_out=left_out, **found)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class ScoredStudy(Result):
     """An analysis is None where the study cannot support it, and `left_out` says why."""
 
+    replicate: Replicate
     study: Study
     comparison: Comparison | None
     segmentation: Segmentation | None
     models: Models | None
-    left_out: list[str] = field(default_factory=list)
+    left_out: list[str]
 
     @cached_property
     def scores(self) -> dict[str, float]:
-        study, scenario = self.study, self.study.scenario
-        figures: dict[str, float] = {}
-        if self.comparison:
-            figures |= score_comparison(study, self.comparison)
-        if self.segmentation:
-            figures |= score_segments(study, self.segmentation)
-        if self.segmentation and scenario.panel.n_segments > 1:
+        study, scenario, scores = self.study, self.study.scenario, {}
+        for name, measure in MEASURES.items():
+            if getattr(self, measure.analysis, None) and not measure.lacks(scenario):
+                with suppress(InputError):  # too few ratings for a test
+                    scores[name] = measure.compute(self.replicate)
+        if "ari" in scores:
             others = range(study.seed + 1, study.seed + studies_needed(scenario.panel.assessors))
-            figures |= ceiling([study, *(simulate(scenario, seed) for seed in others)], scored=1)
-        if self.models:
-            figures |= score_models(study, self.models)
-        return figures
+            scores |= ceiling([study, *(simulate(scenario, seed) for seed in others)], scored=1)
+        return scores
 
     def answer(self) -> list[str]:
         said = [self._on_segments(), self._on_products(), self._on_models(), *self.left_out]
@@ -129,9 +115,9 @@ class ScoredStudy(Result):
         return [part for part in parts if part is not None]
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        figures = pd.DataFrame({"score": list(self.scores), "value": map(float, self.scores.values())})
+        scores = pd.DataFrame({"score": list(self.scores), "value": map(float, self.scores.values())})
         others = {name: table for part in self._parts for name, table in part.tables().items()}
-        return {"scores": figures.round(4), **others}
+        return {"scores": scores.round(4), **others}
 
     def summary(self) -> dict[str, Any]:
         return {name: value for part in self._parts for name, value in part.summary().items()} | self.scores

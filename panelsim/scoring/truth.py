@@ -1,10 +1,11 @@
 """What the analyses found, beside the truth. Only this layer sees both."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics import adjusted_rand_score, confusion_matrix
 
 from panelsim.comparison.compare import Comparison
 from panelsim.modelling.result import Models
@@ -19,11 +20,29 @@ SCORED_ASSESSORS = 5000
 TIED = 0.005  # points of the 9-point scale
 
 
-def agreement(true: Labels, assigned: Labels) -> dict[str, float]:
-    """The adjusted Rand index, and the share placed rightly when segments are paired off at their best."""
-    counts = confusion_matrix(true, assigned, labels=np.arange(max(true.max(), assigned.max()) + 2))
-    paired = linear_sum_assignment(counts, maximize=True)
-    return {"ari": adjusted_rand_score(true, assigned), "correct": counts[paired].sum() / len(true)}
+def cross_table(true: Labels, assigned: Labels) -> Array:
+    counts = np.zeros((true.max() + 1, assigned.max() + 1))
+    np.add.at(counts, (true, assigned), 1)
+    return counts
+
+
+def crossed(study: Study, found: Segmentation) -> Array:
+    return cross_table(true_segments(study, found), found.assignments["segment"].to_numpy())
+
+
+def adjusted_rand(counts: Array) -> float:
+    """scikit-learn has it too, but importing that takes longer than many a whole plan."""
+    both, true, assigned, everyone = (
+        np.sum(each * (each - 1)) for each in (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum())
+    )
+    by_chance = true * assigned / everyone
+    most = (true + assigned) / 2 - by_chance
+    return float((both - by_chance) / most) if most else 1.0
+
+
+def placed_rightly(counts: Array) -> float:
+    """The share, when true and assigned segments are paired off at their best."""
+    return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / counts.sum())
 
 
 def true_segments(study: Study, found: Segmentation) -> Labels:
@@ -32,31 +51,30 @@ def true_segments(study: Study, found: Segmentation) -> Labels:
     return study.assessors["segment"].to_numpy()[rows]
 
 
-def score_segments(study: Study, found: Segmentation) -> dict[str, float]:
-    return {
-        "n_segments": found.n_segments,
-        "right_count": found.n_segments == study.scenario.panel.n_segments,
-        **agreement(true_segments(study, found), found.assignments["segment"].to_numpy()),
-    }
-
-
 def true_means(study: Study) -> pd.Series:
     return pd.Series(study.scenario.product_means, study.design.products)
 
 
-def score_comparison(study: Study, found: Comparison) -> dict[str, float]:
-    """Serving effects move all means alike, so the error is in how products stand to each other."""
-    truth = true_means(study)
-    tied = TIED * study.scenario.scale.unit
-    errors = found.estimates - truth[found.ratings.products].to_numpy()
-    return {
-        "best_product": bool(truth.max() - truth[found.best] <= tied) if np.ptp(truth) > tied else np.nan,
-        "means_rmse": float(errors.std()),
-    }
+def is_best(study: Study, product: Any) -> float:
+    """NaN where all are liked alike."""
+    means, tied = true_means(study), TIED * study.scenario.scale.unit
+    return bool(means.max() - means[product] <= tied) if np.ptp(means) > tied else np.nan
 
 
-def score_models(study: Study, models: Models) -> dict[str, float]:
-    """Against true liking of untested recipes, or of the tested ones where only they have a truth."""
+def error_of_means(study: Study, found: Comparison) -> float:
+    """In how products stand to each other, since who came moves all means alike."""
+    return float(np.std(found.estimates - true_means(study)[found.ratings.products].to_numpy()))
+
+
+class Predictions(NamedTuple):
+    """Assessors by recipes: how far the formulas miss true liking, and how far each one's own mean does."""
+
+    errors: Array
+    own_mean_errors: Array
+
+
+def predictions(study: Study, models: Models) -> Predictions:
+    """Of untested recipes, or of the tested ones where only they have a truth."""
     recipes = study.products
     if study.scenario.population.has_maps:
         levels = models.region.scatter(UNTESTED_RECIPES, np.random.default_rng(0))
@@ -64,14 +82,9 @@ def score_models(study: Study, models: Models) -> dict[str, float]:
         recipes.insert(0, "product", [f"new {number}" for number in recipes.index])
     rows = study.design.assessors.get_indexer(models.assessors[:SCORED_ASSESSORS])
     truth = study.liking_of(recipes, rows.max() + 1)[1][rows]
-    predicted = models.liking(recipes, SCORED_ASSESSORS)
     own = study.responses.groupby("assessor", observed=False)["rating"].mean().to_numpy()[rows, None]
-    return {
-        "model_rmse": _rmse(predicted - truth),
-        "model_accuracy": float(np.mean(np.abs(predicted - truth) <= study.scenario.scale.unit)),
-        "own_mean_rmse": _rmse(own - truth),
-    }
+    return Predictions(models.liking(recipes, SCORED_ASSESSORS) - truth, own - truth)
 
 
-def _rmse(errors: Array) -> float:
+def rms(errors: Array) -> float:
     return float(np.sqrt(np.mean(errors**2)))

@@ -4,6 +4,8 @@ import pytest
 import panelsim
 from analysis.real_studies import FILES
 from analysis.realism import statistics
+from panelsim.calibration.statistics import measure
+from panelsim.ratings.coded import code_ratings
 
 
 def ratings(seed=0, products=8, scale=None, design=None, **panel):
@@ -74,3 +76,10 @@ def test_a_panel_calibrated_to_a_real_study_matches_it(name, real_data):
 def test_too_small_a_pilot_is_refused():
     with pytest.raises(panelsim.InputError, match="at least 10 assessors"):
         panelsim.calibrate(ratings(assessors=4)[1])
+
+
+def test_the_first_samples_lift_and_the_drift_are_those_put_in():
+    _, table = ratings(assessors=2000, behaviour={"preset": "ideal", "inconsistency": 0.3})
+    table["rating"] += (table["position"] == 1) - 0.1 * table["position"]
+    found = measure(code_ratings(table))
+    assert [found.first_sample.value, found.drift.value] == pytest.approx([1.4, -0.1], rel=0.1)

@@ -1,10 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
 import panelsim
-from panelsim.planning import replicate
 from panelsim.scoring.ceiling import ceiling
 from panelsim.scoring.measures import MEASURES
 
@@ -58,19 +59,28 @@ def test_failed_fits_are_counted_and_not_scored():
 
 
 def test_a_candidate_with_many_failures_is_not_recommended(monkeypatch):
-    def sometimes(study):
-        return {"power": True} if study.seed % 2 else 1 / 0
-
-    monkeypatch.setattr(replicate, "_power", sometimes)
+    stand_in(monkeypatch, "power", lambda r: True if r.seed % 2 else 1 / 0)
     row = panelsim.plan(textbook({"replicates": 10}).with_values({"panel.assessors": 1}), jobs=1).iloc[0]
     assert row["power"] == 1 and not row["recommended"]
 
 
+def stand_in(monkeypatch, name, compute):
+    monkeypatch.setitem(MEASURES, name, replace(MEASURES[name], compute=compute))
+
+
 def quick(monkeypatch, enough):
     """Stands in for the analyses: power is 1 where `enough(scenario)`."""
-    for part in ("_segments", "_products", "_false_segments"):
-        monkeypatch.setattr(replicate, part, lambda study: {})
-    monkeypatch.setattr(replicate, "_power", lambda study: {"power": enough(study.scenario)})
+    for name in MEASURES:
+        stand_in(monkeypatch, name, lambda r: enough(r.scenario))
+    stand_in(monkeypatch, "false_segments", lambda r: False)
+
+
+def test_a_goal_on_which_lower_is_better(monkeypatch):
+    quick(monkeypatch, lambda s: 30 / s.panel.assessors)
+    plan = {"replicates": 2, "vary": {"panel.assessors": [50, 100, 200]}, "goal": {"means_rmse": 0.35}}
+    table = panelsim.plan(scenario(plan), jobs=1)
+    assert table["meets_goal"].tolist() == [False, True, True] and "at most 0.35" in table.attrs["answer"]
+    assert table["recommended"].tolist() == [False, True, False]
 
 
 def test_the_cheapest_study_must_work_under_every_assumption(monkeypatch):
@@ -145,3 +155,10 @@ def test_an_impossible_plan_is_refused_before_it_starts(plan, said, tmp_path):
     with pytest.raises(panelsim.InputError, match=said):
         panelsim.plan(scenario(plan), save_in=tmp_path)
     assert not any(tmp_path.iterdir())
+
+
+def test_a_study_costs_its_people_sittings_and_servings(monkeypatch):
+    quick(monkeypatch, lambda s: True)
+    plan = {"replicates": 2, "costs": {"assessor": 1000, "sitting": 100, "serving": 1}}
+    row = panelsim.plan(scenario(plan, design={"sessions": 2, "replicates": 2}), jobs=1).iloc[0]
+    assert row["cost"] == 60 * (1000 + 2 * 100 + 12)

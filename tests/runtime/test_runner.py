@@ -8,6 +8,7 @@ import pytest
 
 from panelsim.planning import saved
 from panelsim.runtime import runner, store
+from panelsim.runtime.digest import engine_version
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.runner import Runner, Task
 
@@ -59,15 +60,54 @@ def test_the_first_format_stays_readable(tmp_path):
     assert list(saved.read_saved(tmp_path)) == [record]
 
 
-def test_the_engine_version_follows_the_code_that_computes(tmp_path):
-    def version_after(name, text):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(text)
-        return store.engine_version.__wrapped__(tmp_path)
+CODE = '''
+"""Noise."""
+SD = 1  # of a rating
 
-    first = version_after("panel/noise.py", "SD = 1")
-    assert version_after("report/page.py", "RED = 1") == first
-    assert version_after("panel/noise.py", "SD = 2") != first
+class Noise:
+    def draw(self, kind, count):
+        """One draw."""
+        if count < 0:
+            raise InputError("Negative", count)
+        with progress(f"Drawing {count} values"):
+            return SD * (kind == "very wide") + len("ab,bc")
+
+    def answer(self):
+        return [f"{SD:.1f}"]
+
+class Assessor:
+    def answer(self, value):
+        return round(value)
+'''
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "matters"),
+    [
+        ("panel/noise.py", "Noise.", "Errors.", False),
+        ("panel/noise.py", '"""One draw."""', "", False),
+        ("panel/noise.py", "# of a rating", "\n\n", False),
+        ("panel/noise.py", '"Negative", count', 'f"{count}!"', False),
+        ("panel/noise.py", "Drawing {count} values", "Making up {kind} marks", False),
+        ("panel/noise.py", ":.1f", ":.2f", False),
+        ("panel/plots.py", "SD = 1", "SD = 2", False),
+        ("panel/sentences.py", "SD = 1", "SD = 2", False),
+        ("app/page.py", "SD = 1", "SD = 2", False),
+        ("panel/noise.py", "SD = 1", "SD = 2", True),
+        ("panel/noise.py", "count < 0", "count <= 0", True),
+        ("panel/noise.py", "very wide", "very narrow", True),
+        ("panel/noise.py", "ab,bc", "ab,b", True),
+        ("panel/noise.py", "round(value)", "int(value)", True),
+        ("panel/noise.py", "InputError", "MemoryError", True),
+    ],
+)
+def test_the_engine_version_follows_only_the_code_that_computes(file, old, new, matters, tmp_path):
+    def version_of(code):
+        (tmp_path / file).parent.mkdir(exist_ok=True)
+        (tmp_path / file).write_text(code)
+        return engine_version.__wrapped__(tmp_path)
+
+    assert old in CODE and (version_of(CODE) != version_of(CODE.replace(old, new))) == matters
 
 
 def test_a_full_disk_stops_the_run_and_keeps_what_was_saved(tmp_path, monkeypatch):

@@ -79,7 +79,7 @@ def test_too_small_a_pilot_is_refused():
 
 
 def test_the_first_samples_lift_and_the_drift_are_those_put_in():
-    _, table = ratings(assessors=2000, behaviour={"preset": "ideal", "inconsistency": 0.3})
+    _, table = ratings(assessors=2000, personal=0, behaviour={"preset": "ideal", "inconsistency": 0.3})
     table["rating"] += (table["position"] == 1) - 0.1 * table["position"]
     found = measure(code_ratings(table))
     assert [found.first_sample.value, found.drift.value] == pytest.approx([1.4, -0.1], rel=0.1)

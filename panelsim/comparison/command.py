@@ -14,6 +14,13 @@ def compare(
     alpha: Annotated[
         float, typer.Option(metavar="P", help="The accepted chance of calling any equal pair different.")
     ] = 0.05,
+    control: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The product that the others must keep up with.")
+    ] = None,
+    margin: Annotated[
+        float | None,
+        typer.Option(metavar="M", help="The loss against the control that can be tolerated, in points."),
+    ] = None,
     out: Out = DEFAULT_OUT,
 ) -> None:
     """Find which products are liked more, with intervals and letters."""
@@ -21,5 +28,6 @@ def compare(
     from panelsim.comparison.report import findings
     from panelsim.report.saving import write_results
 
-    found = compare(source.ratings, alpha=alpha)
-    write_results(findings(found), out, command="compare", inputs={"alpha": alpha}, source=source)
+    found = compare(source.ratings, alpha=alpha, control=control, margin=margin)
+    inputs = {"alpha": alpha, "control": control, "margin": margin}
+    write_results(findings(found), out, command="compare", inputs=inputs, source=source)

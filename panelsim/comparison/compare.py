@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import fdtrc, stdtr, stdtrit
 
 from panelsim.comparison import multiplicity, sentences
+from panelsim.comparison.parity import Parity
 from panelsim.comparison.standard_errors import Errors, find_errors
 from panelsim.files.words import listed, quoted
 from panelsim.ratings.coded import CodedRatings, code_ratings, require_connected
@@ -25,16 +26,20 @@ if TYPE_CHECKING:
 ROUNDING_VARIANCE = 1 / 12
 
 
-def compare(ratings: pd.DataFrame, *, alpha: float = 0.05) -> "Comparison":
+def compare(
+    ratings: pd.DataFrame, *, alpha: float = 0.05, control: Any = None, margin: float | None = None
+) -> "Comparison":
     """Product means adjusted for assessor and serving order, with an overall test and letters.
 
     `alpha` is the chance of calling any pair different when none is. Intervals have level 1 − alpha.
+    `control` and `margin` ask whether each other product is no more than `margin` points worse than it.
     """
     if not isinstance(alpha, float) or not 1e-6 <= alpha <= 0.5:
         raise InputError(f"alpha is the accepted chance of a false difference, such as 0.05, not {alpha}.")
     coded = code_ratings(ratings)
     if coded.n_products < 2:
         raise InputError(f"Only {quoted(coded.products[0])} was rated, and a comparison needs two products.")
+    parity = None if control is None and margin is None else Parity.checked(control, margin, coded)
     terms = Terms(coded)
     if terms.within:
         require_connected(coded)
@@ -43,7 +48,7 @@ def compare(ratings: pd.DataFrame, *, alpha: float = 0.05) -> "Comparison":
     factors = [name for name in terms.factors if name not in fit.confounding.with_products]
     adjusted_for = ("assessor", *factors) if terms.within else ()
     errors = find_errors(terms, fit, least_variance)
-    return Comparison(coded, fit.means, errors, alpha, adjusted_for, fit.confounding)
+    return Comparison(coded, fit.means, errors, alpha, adjusted_for, fit.confounding, parity)
 
 
 class Difference(NamedTuple):
@@ -64,6 +69,7 @@ class Comparison(Result):
     alpha: float
     adjusted_for: tuple[str, ...]
     confounding: Confounding
+    parity: Parity | None
 
     @property
     def p_value(self) -> float:
@@ -102,6 +108,16 @@ class Comparison(Result):
                 "differ": adjusted < self.alpha,
             }
         )
+
+    @cached_property
+    def control(self) -> pd.DataFrame | None:
+        """Each other product less the control, the best liked first. None if no control was named."""
+        if self.parity is None:
+            return None
+        control = list(self.ratings.products).index(self.parity.control)
+        others = self._order[self._order != control]
+        difference, error, df, *_ = self._test(others, control)
+        return self.parity.table(self.ratings.products[others], difference, error, df, self.alpha)
 
     @cached_property
     def differ(self) -> NDArray[np.bool_]:
@@ -143,22 +159,30 @@ class Comparison(Result):
         return estimate, error, df, p_value, multiplicity.adjusted(p_value, len(self.estimates))
 
     def answer(self) -> list[str]:
-        said = (
-            sentences.untested(self.means)
-            if np.isnan(self.p_value)
-            else sentences.tested(self.means, self.pairs, self.p_value, self.alpha)
-        )
-        return [
-            *said,
-            *[sentences.AT_RANDOM] * (not self.adjusted_for),
-            *cautions(self.confounding, self.ratings.scale),
-        ]
+        if self.parity and self.control is not None:
+            said = sentences.on_parity(self.control, self.parity, self.alpha)
+        elif np.isnan(self.p_value):
+            said = sentences.untested(self.means)
+        else:
+            said = sentences.tested(self.means, self.pairs, self.p_value, self.alpha)
+        if not self.adjusted_for:
+            said.append(sentences.AT_RANDOM)
+        return [*said, *cautions(self.confounding, self.ratings.scale)]
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"means": self.means, "pairs": self.pairs}
+        control = {} if self.control is None else {"control": self.control}
+        return {**control, "means": self.means, "pairs": self.pairs}
 
     def summary(self) -> dict[str, Any]:
-        return {
+        parity: dict[str, Any] = {}
+        if self.parity and self.control is not None:
+            passed = self.control["product"][self.control["not_worse"]]
+            parity = {
+                "control": str(self.parity.control),
+                "margin": self.parity.margin,
+                "not_worse": list(map(str, passed)),
+            }
+        return parity | {
             "p_value": self.p_value,
             "f_statistic": self.errors.f_statistic,
             "f_df": self.errors.f_df,

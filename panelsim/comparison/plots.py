@@ -28,6 +28,19 @@ def plot_means(means: pd.DataFrame) -> Figure:
     return figure
 
 
+def plot_parity(table: pd.DataFrame, control: str, margin: float) -> Figure:
+    """`table` has product, difference, low, high and not_worse."""
+    shown = table.head(MOST_PRODUCTS)
+    figure, axes = _product_rows(shown["product"], len(table))
+    rows, colours = np.arange(len(shown)), np.where(shown["not_worse"], COLOURS[0], GREY)
+    axes.axvline(0, color=GREY, linewidth=0.8)
+    axes.axvline(-margin, color=COLOURS[1], linestyle="--", linewidth=1.2)
+    axes.hlines(rows, shown["low"], shown["high"], colors=colours)
+    axes.scatter(shown["difference"], rows, c=colours, zorder=3)
+    axes.set_xlabel(f"Mean liking less that of {plain(control)}")
+    return figure
+
+
 def plot_spread(shares: pd.DataFrame) -> Figure:
     """Stacked bars. `shares` has a row for each product and a column for each part of the scale."""
     shown = shares.head(MOST_PRODUCTS)

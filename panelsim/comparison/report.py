@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from panelsim.comparison.compare import Comparison
-from panelsim.comparison.plots import plot_spread
+from panelsim.comparison.plots import plot_parity, plot_spread
 from panelsim.comparison.sentences import level_text, p_text
 from panelsim.report.findings import Findings, Section
 
@@ -16,6 +16,7 @@ LINE_SCALE_PARTS = 5
 
 def findings(found: Comparison) -> Findings:
     sections = [
+        *_parity(found),
         _means(found),
         Section(
             "How the ratings spread",
@@ -26,6 +27,23 @@ def findings(found: Comparison) -> Findings:
     if not math.isnan(found.p_value):
         sections.append(_pairs(found))
     return Findings.of(found, "Product comparison", sections, _method(found))
+
+
+def _parity(found: Comparison) -> list[Section]:
+    if found.parity is None or found.control is None:
+        return []
+    control, margin, table = str(found.parity.control), found.parity.margin, found.control
+    text = (
+        f"A product is not worse when its whole interval lies right of the dashed line, at −{margin:g}. The "
+        f"intervals are {level_text(2 * found.alpha)}, since each is a one-sided test at "
+        f"{100 * found.alpha:g}%."
+    )
+    columns = {name: name.replace("_", " ") for name in ("product", "difference", "low", "high", "not_worse")}
+    if len(table) > 1:
+        text += " If you will pick whichever product passes, go by the last column (Holm's adjustment)."
+        columns["not_worse_adjusted"] = "allowing for the number tried"
+    shown = table[list(columns)].rename(columns=columns)
+    return [Section(f"Parity with {control}", text, plot_parity(table, control, margin), shown)]
 
 
 def _means(found: Comparison) -> Section:

@@ -1,7 +1,10 @@
 """A comparison in plain sentences."""
 
+import math
+
 import pandas as pd
 
+from panelsim.comparison.parity import Parity
 from panelsim.files.words import listed, quoted
 
 AT_RANDOM = "Most assessors rated only one product, so this holds only if products were given out at random."
@@ -56,3 +59,34 @@ def tested(means: pd.DataFrame, pairs: pd.DataFrame, p_value: float, alpha: floa
         f"{leader}, and is clearly the best liked: it leads {quoted(lead['other'])} by "
         f"{lead['difference']:.2f} points ({lead['low']:.2f} to {lead['high']:.2f}).",
     ]
+
+
+def on_parity(table: pd.DataFrame, parity: Parity, alpha: float) -> list[str]:
+    control, margin = quoted(parity.control), f"{parity.margin:g} points"
+    passed, worse = table[table["not_worse"]], table[table["worse"]]
+    unsettled, said = table[~table["not_worse"] & ~table["worse"]], []
+    if len(passed):
+        said.append(
+            f"With {level_text(alpha)} confidence, {_are(passed)} no more than {margin} worse than {control}."
+        )
+    if len(passed) and len(table) > 1:
+        held = table["product"][table["not_worse_adjusted"]].tolist()
+        which = f"holds only for {listed(held, 5)}" if held else "may be luck"
+        which = "still holds" if len(held) == len(passed) else which
+        said.append(f"Allowing for the {len(table):,} products that were tried, that {which}.")
+    if len(worse):
+        said.append(f"{_are(worse)} worse than {control} by more than {margin}.")
+    if len(unsettled):
+        said.append(
+            f"{_are(unsettled)} not shown to be within {margin} of {control}, nor to be further behind. "
+            "More assessors would be needed to tell."
+        )
+    return said
+
+
+def _are(rows: pd.DataFrame) -> str:
+    if len(rows) > 1:
+        return f"{listed(rows['product'].tolist(), 5)} are"
+    row = rows.iloc[0]
+    interval = "" if math.isnan(row["low"]) else f", from {row['low']:+.2f} to {row['high']:+.2f}"
+    return f"{quoted(row['product'])} (a difference of {row['difference']:+.2f}{interval}) is"

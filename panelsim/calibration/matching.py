@@ -12,10 +12,10 @@ from panelsim.calibration.pilot import Array, Pilot, category_counts
 from panelsim.calibration.settings import KNOBS, Settings, is_determined
 from panelsim.calibration.statistics import measure
 from panelsim.calibration.writing import scenario_text
-from panelsim.panel.categories import borders
 from panelsim.panel.study import Study, simulate
 from panelsim.ratings.coded import code_ratings
 from panelsim.runtime.progress import progress
+from panelsim.scenario.categories import borders
 from panelsim.scenario.scenario import Scenario
 
 ROUNDS = 14
@@ -70,9 +70,9 @@ def _mean_ratings(study: Study, settings: Settings) -> Array:
     cell = segment * shape[1] + ratings["product"].cat.codes.to_numpy()
     gap = (ratings["rating"] - study.truth["liking"]).to_numpy()
     counts = np.maximum(np.bincount(cell, minlength=settings.liking.size), 1)
-    return study.scenario.segment_means + (np.bincount(cell, gap, settings.liking.size) / counts).reshape(
-        shape
-    )
+    scale = study.scenario.scale
+    liking = scale.middle + scale.unit * study.scenario.population.means
+    return liking + (np.bincount(cell, gap, settings.liking.size) / counts).reshape(shape)
 
 
 def _on_scale(liking: Array, pilot: Pilot) -> Array:

@@ -73,7 +73,7 @@ def _scale(settings: Settings) -> str:
 
 def _panel(settings: Settings) -> str:
     pilot, (_, personal, loadings) = settings.pilot, settings.variances
-    lines = ["[panel]", f"assessors = {pilot.ratings.n_assessors}"]
+    lines = ["[panel]", f"assessors = {pilot.ratings.n_assessors}", "on_ballot = false"]
     if "noise_share" not in settings.determined:
         lines.append(
             "# Too few replicates tell personal taste from noise: their sum is fitted, their split is usual."

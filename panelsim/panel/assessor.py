@@ -6,8 +6,8 @@ import mesa
 import numpy as np
 
 from panelsim.maps.sensory_map import SensoryMap
-from panelsim.panel.categories import category
 from panelsim.scenario.behaviour import PROPORTIONAL
+from panelsim.scenario.categories import category
 
 Value = Any  # a number for one assessor, an array for a cohort
 

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from panelsim.designs.counting import NOTHING
 from panelsim.designs.design import Design
 from panelsim.panel.assessor import Assessor
-from panelsim.panel.categories import borders
 from panelsim.panel.cohorts import Cohorts
 from panelsim.panel.people import People
 from panelsim.panel.streams import Streams
 from panelsim.panel.traits import draw_traits, servings_before_leaving
 from panelsim.runtime.errors import InputError, check_count
 from panelsim.runtime.progress import progress
+from panelsim.scenario.categories import borders
 from panelsim.scenario.load import ScenarioSource, as_scenario
 from panelsim.scenario.scenario import Scenario
 

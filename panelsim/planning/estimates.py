@@ -9,8 +9,8 @@ import pandas as pd
 
 from panelsim.planning.candidates import EACH, SIZE, Candidate, described, shown
 from panelsim.runtime.runner import Outcome
+from panelsim.scenario.measures import MEASURES
 from panelsim.scenario.scenario import Scenario
-from panelsim.scoring.measures import MEASURES
 
 Goal = Mapping[str, float]
 

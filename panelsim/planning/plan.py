@@ -17,10 +17,9 @@ from panelsim.planning.tasks import replicate_seed
 from panelsim.report.result import Result
 from panelsim.runtime.errors import InputError, check_count
 from panelsim.runtime.runner import Runner
-from panelsim.scenario.keys import require_among
 from panelsim.scenario.load import ScenarioSource, as_scenario
+from panelsim.scenario.measures import MEASURES
 from panelsim.scenario.scenario import Scenario
-from panelsim.scoring.measures import MEASURES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -69,13 +68,10 @@ def plan_study(
 
 
 def _check(scenario: Scenario, goal: Goal) -> None:
-    require_among(goal, list(MEASURES), "plan.goal", "measure")
     may_vary = any(key.startswith(("panel.segments", "products")) for key in scenario.plan.vary)
     for name in [*goal, *["model_rmse"] * scenario.plan.models]:
         if (lack := MEASURES[name].lacks(scenario)) and not may_vary:
             raise InputError(f"plan.goal.{name} {lack}.")
-        if goal.get(name, 0) > 1 and MEASURES[name].kind != "amount":
-            raise InputError(f"plan.goal.{name} is {goal[name]:g}, but it is a share. Write 80% as 0.8.")
     if scenario.plan.search and scenario.design.file:
         raise InputError("plan.search cannot resize the design in design.file. Remove one of the two.")
 

@@ -6,7 +6,7 @@ from panelsim.panel.report import ASSUMPTION
 from panelsim.planning.plan import StudyPlan
 from panelsim.planning.plots import plot_against_cost
 from panelsim.report.findings import Findings, Section
-from panelsim.scoring.measures import MEASURES
+from panelsim.scenario.measures import MEASURES
 from panelsim.scoring.replicate import difference_of
 
 

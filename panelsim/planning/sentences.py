@@ -8,8 +8,8 @@ import numpy as np
 from panelsim.planning.candidates import described
 from panelsim.planning.estimates import MOST_FAILED, Estimates, Goal, Option, cheapest, closest
 from panelsim.planning.sizing import beyond_ceiling
+from panelsim.scenario.measures import MEASURES
 from panelsim.scenario.plan import Costs
-from panelsim.scoring.measures import MEASURES
 from panelsim.scoring.replicate import difference_of
 
 ALWAYS_TOLD = ("false_segments", "power")

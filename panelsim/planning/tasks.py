@@ -8,9 +8,9 @@ import numpy as np
 from panelsim.designs.design import Design
 from panelsim.panel.study import simulate
 from panelsim.runtime.runner import NOT_THE_TASKS_FAULT, failure
+from panelsim.scenario.measures import MEASURES
 from panelsim.scenario.scenario import Scenario
 from panelsim.scoring.ceiling import ceiling, studies_needed
-from panelsim.scoring.measures import MEASURES
 from panelsim.scoring.replicate import Replicate
 
 MOST_REDRAWN_CEILINGS = 12

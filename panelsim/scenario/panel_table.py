@@ -5,9 +5,9 @@ from typing import Annotated, Self
 from pydantic import Field, Tag
 
 from panelsim.runtime.errors import InputError
-from panelsim.runtime.limits import MAX_ASSESSORS, MAX_SEGMENTS
+from panelsim.runtime.limits import MAX_ASSESSORS, MAX_PRODUCTS, MAX_SEGMENTS
 from panelsim.scenario.behaviour import Behaviour
-from panelsim.scenario.keys import LIST, ONE, TABLE, Count, Number, Positive, Size, Table, forms
+from panelsim.scenario.keys import LIST, ONE, TABLE, Count, Number, Positive, Size, Switch, Table, forms
 from panelsim.scenario.map_table import Map, MapTable
 from panelsim.scenario.scale import ResponseScale
 
@@ -49,6 +49,10 @@ class PanelTable(Table):
     mean: Number | None = None
     product_sd: Size | None = None
     means: ByProduct | None = None
+    on_ballot: Switch = True  # whether the numbers above are expected marks, or liking as it is felt
+    sitting: Annotated[Count, Field(le=MAX_PRODUCTS)] | None = (
+        None  # the samples in the sitting that gave them
+    )
     behaviour: Behaviour = Behaviour()
 
     @property
@@ -58,6 +62,11 @@ class PanelTable(Table):
     @property
     def n_segments(self) -> int:
         return self.segments if isinstance(self.segments, int) else len(self.segments)
+
+    @property
+    def follows_the_paper(self) -> bool:
+        """Its presets study what distortion does to a known liking, so their truth stays as it is felt."""
+        return self.behaviour.preset.startswith("strong")
 
     @property
     def needs_recipes(self) -> bool:
@@ -71,6 +80,7 @@ class PanelTable(Table):
         if self.map is not None or any(segment.map is not None for segment in self.segment_tables):
             self._refuse(["loadings"], "the maps")
         panel = self.resolved(behaviour=self.behaviour.on_scale(scale.unit))
+        panel = panel.filled(on_ballot=not self.follows_the_paper)
         if self.segment_tables[0].is_stated:
             self._refuse(["map", "mean", "product_sd"], "the segments' own maps or liking tables")
             if any(segment.map is not None for segment in self.segment_tables):

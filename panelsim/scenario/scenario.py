@@ -14,14 +14,16 @@ from panelsim.maps.population import Population
 from panelsim.maps.recipes import Recipes
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_CELLS, check_limit
+from panelsim.scenario.ballot import Ballot, Protocol
 from panelsim.scenario.behaviour import Behaviour
 from panelsim.scenario.design_table import DesignTable, design_of
 from panelsim.scenario.keys import Table, explain, typed
 from panelsim.scenario.panel_table import PanelTable
-from panelsim.scenario.plan import Analysis, Plan
+from panelsim.scenario.plan import Analysis, Pilot, Plan
 from panelsim.scenario.products import Products, recipes_of
 from panelsim.scenario.recruiting import population_of
 from panelsim.scenario.scale import ResponseScale
+from panelsim.scenario.underlying import underlying
 
 FILE_KEYS = ("products.file", "design.file", "design.profile")
 
@@ -41,6 +43,7 @@ class Scenario(Table):
     panel: PanelTable = PanelTable()
     scale: ResponseScale = ResponseScale()
     design: DesignTable = DesignTable()
+    pilot: Pilot | None = None
     plan: Plan = Plan()
     analysis: Analysis = Analysis()
 
@@ -76,12 +79,16 @@ class Scenario(Table):
         """A copy with one bell-shaped population, with the same product means, variances and correlations."""
         population, scale = self.population, self.scale
         everyone = {
-            "liking": self.product_means.clip(scale.low, scale.high),
+            "liking": (scale.middle + scale.unit * population.shares @ population.means).clip(
+                scale.low, scale.high
+            ),
             "personal": 0.0,
             "loadings": population.normal_loadings() * scale.unit,
         }
         panel = {"assessors": self.panel.assessors, "segments": [everyone], "behaviour": self.panel.behaviour}
-        return self.with_values({"panel": panel, "products.ingredients": self.products.ingredients})
+        return self.with_values(
+            {"panel": panel | {"on_ballot": False}, "products.ingredients": self.products.ingredients}
+        )
 
     def settings(self) -> dict[str, Any]:
         """Every value, defaults and recipes from a file included, ready for JSON."""
@@ -99,16 +106,43 @@ class Scenario(Table):
     @property
     def population(self) -> Population:
         """The segments and their tastes, on the maps' scale of −4 to 4."""
-        return population_of(self.panel, self.recipes, self.scale, self.seed)
+        return population_of(self.underlying, self.recipes, self.scale, self.seed)
+
+    @property
+    def ballot(self) -> Ballot:
+        """How liking becomes marks in this study."""
+        return Ballot(self.panel.behaviour, self.scale, Protocol.of(self.design, self.products.count))
+
+    @property
+    def stated_ballot(self) -> Ballot:
+        """The same, in the study that the panel's numbers describe."""
+        if self.panel.sitting is None:
+            return self.ballot
+        return Ballot(self.panel.behaviour, self.scale, Protocol(self.products.count, (self.panel.sitting,)))
+
+    @property
+    def underlying(self) -> PanelTable:
+        """The panel's numbers as liking that is felt, before it is marked."""
+        return underlying(self.panel, self.recipes, self.stated_ballot, self.seed)
 
     @property
     def segment_means(self) -> NDArray[np.float64]:
-        """Segments by products: mean true liking in the whole population, on the rating scale."""
-        return self.scale.middle + self.scale.unit * self.population.means
+        """Segments by products: the expected mark on the ballot, in the whole population."""
+        if self.panel.follows_the_paper:
+            return self.scale.middle + self.scale.unit * self.population.means
+        return self.ballot.means(self.population)
+
+    def as_marked(
+        self, liking: NDArray[np.float64], level: NDArray[np.float64] | None = None
+    ) -> NDArray[np.float64]:
+        """People's true liking as users read it. The arguments are those of `Ballot.marks`."""
+        return (
+            liking + self.scale.middle if self.panel.follows_the_paper else self.ballot.marks(liking, level)
+        )
 
     @property
     def product_means(self) -> NDArray[np.float64]:
-        """Each product's mean true liking in the whole population, on the rating scale."""
+        """Each product's expected mark on the ballot, in the whole population."""
         return self.population.shares @ self.segment_means
 
     def serving_plan(self, seed: int | None = None) -> Design:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from panelsim.panel.study import Study
 from panelsim.ratings.coded import code_ratings
-from panelsim.scoring.truth import adjusted_rand, cross_table, placed_rightly
+from panelsim.scoring.truth import recovery
 from panelsim.segmentation.profiles import adjusted_matrix
 
 Array = NDArray[np.float64]
@@ -42,8 +42,8 @@ def ceiling(studies: Sequence[Study], scored: int | None = None) -> dict[str, fl
     tested = sum(len(each[0]) for each in people[:scored])
     density = _log_densities(ratings[:tested], np.array(means), np.array(covariances))
     likeliest = (density + np.log(np.bincount(segment)[segments])).argmax(axis=1)
-    counts = cross_table(segment[:tested], segments[likeliest])
-    return {"ari_ceiling": adjusted_rand(counts), "correct_ceiling": placed_rightly(counts)}
+    best = recovery(segment[:tested], segments[likeliest])
+    return {"ari_ceiling": best.ari, "correct_ceiling": best.correct}
 
 
 def _people(study: Study) -> tuple[Array, Array, NDArray[np.intp]]:

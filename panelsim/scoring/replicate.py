@@ -19,6 +19,7 @@ from panelsim.segmentation.result import Segmentation
 from panelsim.segmentation.segment import segment
 
 USUAL_DIFFERENCE = 0.5  # points of the 9-point scale
+TIED = 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,21 @@ class Replicate:
     @cached_property
     def formulas(self) -> truth.Predictions:
         return truth.predictions(self.study, self.models)
+
+    @cached_property
+    def recovery(self) -> truth.Recovery:
+        found = self.segmentation
+        return truth.recovery(truth.true_segments(self.study, found), found.assignments["segment"].to_numpy())
+
+    @property
+    def errors_of_means(self) -> truth.Array:
+        found = self.comparison
+        return found.estimates - truth.true_means(self.study)[found.ratings.products].to_numpy()
+
+    def is_best(self, product: str) -> float:
+        """NaN where all are liked alike."""
+        means, tied = truth.true_means(self.study), TIED * self.scenario.scale.unit
+        return bool(means.max() - means[product] <= tied) if np.ptp(means) > tied else np.nan
 
     def is_significant(self, p_value: float) -> bool:
         if np.isnan(p_value):

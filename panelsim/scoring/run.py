@@ -13,8 +13,8 @@ from panelsim.panel.study import Study, simulate
 from panelsim.report.result import Result
 from panelsim.runtime.errors import InputError
 from panelsim.scenario.load import ScenarioSource, as_scenario
+from panelsim.scenario.measures import MEASURES
 from panelsim.scoring.ceiling import ceiling, studies_needed
-from panelsim.scoring.measures import MEASURES
 from panelsim.scoring.replicate import Replicate
 from panelsim.scoring.truth import true_means
 from panelsim.segmentation.result import Segmentation

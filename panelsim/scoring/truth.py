@@ -1,13 +1,12 @@
 """What the analyses found, beside the truth. Only this layer sees both."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from panelsim.comparison.compare import Comparison
 from panelsim.modelling.result import Models
 from panelsim.panel.study import Study
 from panelsim.segmentation.result import Segmentation
@@ -17,32 +16,24 @@ Labels = NDArray[np.intp]
 
 UNTESTED_RECIPES = 100
 SCORED_ASSESSORS = 5000
-TIED = 0.005  # points of the 9-point scale
 
 
-def cross_table(true: Labels, assigned: Labels) -> Array:
+class Recovery(NamedTuple):
+    ari: float  # the adjusted Rand index
+    correct: float  # the share placed rightly, when true and assigned segments are paired off at their best
+
+
+def recovery(true: Labels, assigned: Labels) -> Recovery:
+    """scikit-learn has the index too, but importing that takes longer than many a whole plan."""
     counts = np.zeros((true.max() + 1, assigned.max() + 1))
     np.add.at(counts, (true, assigned), 1)
-    return counts
-
-
-def crossed(study: Study, found: Segmentation) -> Array:
-    return cross_table(true_segments(study, found), found.assignments["segment"].to_numpy())
-
-
-def adjusted_rand(counts: Array) -> float:
-    """scikit-learn has it too, but importing that takes longer than many a whole plan."""
-    both, true, assigned, everyone = (
+    both, rows, columns, everyone = (
         np.sum(each * (each - 1)) for each in (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum())
     )
-    by_chance = true * assigned / everyone
-    most = (true + assigned) / 2 - by_chance
-    return float((both - by_chance) / most) if most else 1.0
-
-
-def placed_rightly(counts: Array) -> float:
-    """The share, when true and assigned segments are paired off at their best."""
-    return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / counts.sum())
+    by_chance = rows * columns / everyone
+    most = (rows + columns) / 2 - by_chance
+    paired = counts[linear_sum_assignment(counts, maximize=True)]
+    return Recovery(float((both - by_chance) / most) if most else 1.0, float(paired.sum() / len(true)))
 
 
 def true_segments(study: Study, found: Segmentation) -> Labels:
@@ -53,17 +44,6 @@ def true_segments(study: Study, found: Segmentation) -> Labels:
 
 def true_means(study: Study) -> pd.Series:
     return pd.Series(study.scenario.product_means, study.design.products)
-
-
-def is_best(study: Study, product: Any) -> float:
-    """NaN where all are liked alike."""
-    means, tied = true_means(study), TIED * study.scenario.scale.unit
-    return bool(means.max() - means[product] <= tied) if np.ptp(means) > tied else np.nan
-
-
-def error_of_means(study: Study, found: Comparison) -> float:
-    """In how products stand to each other, since who came moves all means alike."""
-    return float(np.std(found.estimates - true_means(study)[found.ratings.products].to_numpy()))
 
 
 class Predictions(NamedTuple):
@@ -84,7 +64,3 @@ def predictions(study: Study, models: Models) -> Predictions:
     truth = study.liking_of(recipes, rows.max() + 1)[1][rows]
     own = study.responses.groupby("assessor", observed=False)["rating"].mean().to_numpy()[rows, None]
     return Predictions(models.liking(recipes, SCORED_ASSESSORS) - truth, own - truth)
-
-
-def rms(errors: Array) -> float:
-    return float(np.sqrt(np.mean(errors**2)))

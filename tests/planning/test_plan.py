@@ -6,8 +6,8 @@ from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
 import panelsim
+from panelsim.scenario.measures import MEASURES
 from panelsim.scoring.ceiling import ceiling
-from panelsim.scoring.measures import MEASURES
 
 NORMAL = {"preset": "ideal", "inconsistency": 1.0, "clipping": False}
 

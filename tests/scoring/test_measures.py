@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
 import panelsim
+from panelsim.scenario.measures import MEASURES
 from panelsim.scoring import truth
-from panelsim.scoring.measures import MEASURES
 from panelsim.scoring.replicate import Replicate
 
 NORMAL = {"preset": "ideal", "inconsistency": 1.0, "clipping": False}
@@ -65,9 +65,9 @@ def test_formulas_beat_each_assessors_own_mean():
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 4)), min_size=2))
 def test_the_adjusted_rand_index_is_scikit_learns(labels):
     true, assigned = np.transpose(labels)
-    found = truth.adjusted_rand(truth.cross_table(true, assigned))
+    found = truth.recovery(true, assigned).ari
     assert found == pytest.approx(adjusted_rand_score(true, assigned))
 
 
 def test_segments_are_paired_off_whatever_their_numbers():
-    assert truth.placed_rightly(np.array([[1.0, 5, 0], [3, 0, 1]])) == 0.8
+    assert truth.recovery(np.array([0, 0, 0, 1, 1]), np.array([1, 1, 0, 0, 0])).correct == 0.8

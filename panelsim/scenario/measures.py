@@ -1,21 +1,21 @@
 """Every measure of a study: how it is computed, which way is better, and when it applies.
 
-Goals, tables, plots and sentences all derive from `MEASURES`.
+A scenario's goals, and a plan's tables, plots and sentences, all derive from `MEASURES`. It stands below the
+simulator so that a misspelt goal is refused when the scenario is read.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from panelsim.scenario.scenario import Scenario
-from panelsim.scoring import truth
-from panelsim.scoring.replicate import Replicate
-
 Z = 1.96
+
+Scenario: TypeAlias = Any  # these two stand above this file
+Replicate: TypeAlias = Any  # in scoring/replicate.py
 
 # Each gives what a scenario lacks for a measure to mean anything, or None.
 Requirement = Callable[[Scenario], str | None]
@@ -29,6 +29,10 @@ def _recipes(scenario: Scenario) -> str | None:
     return (
         None if scenario.recipes.ingredients else "needs recipes. Set products.ingredients or products.file"
     )
+
+
+def _rms(errors: NDArray[np.float64]) -> float:
+    return float(np.sqrt(np.mean(errors**2)))
 
 
 @dataclass(frozen=True)
@@ -76,12 +80,12 @@ MEASURES = {
     ),
     "ari": Measure(
         "Recovery (ARI)", "recovers the segments with an ARI of {}",
-        "segmentation", lambda r: truth.adjusted_rand(truth.crossed(r.study, r.segmentation)),
+        "segmentation", lambda r: r.recovery.ari,
         "amount", requires=(_segments,),
     ),
     "correct": Measure(
         "Placed rightly", "places {} of assessors in their true segment",
-        "segmentation", lambda r: truth.placed_rightly(truth.crossed(r.study, r.segmentation)),
+        "segmentation", lambda r: r.recovery.correct,
         "share", requires=(_segments,),
     ),
     "n_segments": Measure(
@@ -106,15 +110,15 @@ MEASURES = {
     ),
     "best_product": Measure(
         "Best product first", "ranks the best product first {} of the time",
-        "comparison", lambda r: truth.is_best(r.study, r.comparison.best),
+        "comparison", lambda r: r.is_best(r.comparison.best),
     ),
     "means_rmse": Measure(
         "Error of means", "misses product means by {} points",
-        "comparison", lambda r: truth.error_of_means(r.study, r.comparison), "amount", lower_is_better=True,
+        "comparison", lambda r: np.std(r.errors_of_means), "amount", lower_is_better=True,
     ),
     "model_rmse": Measure(
         "Error of formulas", "predicts each assessor's liking to {} points (RMSE)",
-        "models", lambda r: truth.rms(r.formulas.errors),
+        "models", lambda r: _rms(r.formulas.errors),
         "amount", lower_is_better=True, requires=(_recipes,),
     ),
     "model_accuracy": Measure(
@@ -124,7 +128,7 @@ MEASURES = {
     ),
     "own_mean_rmse": Measure(
         "Error of own mean", "has own means that miss by {} points",
-        "models", lambda r: truth.rms(r.formulas.own_mean_errors),
+        "models", lambda r: _rms(r.formulas.own_mean_errors),
         "amount", lower_is_better=True, requires=(_recipes,),
     ),
 }  # fmt: skip

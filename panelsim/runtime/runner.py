@@ -5,26 +5,28 @@ with Runner(folder, jobs=2) as runner:
         ...
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack
+import sys
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-import joblib
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from panelsim.runtime import store
+from panelsim.runtime.cluster import Cluster
 from panelsim.runtime.digest import engine_version
 from panelsim.runtime.errors import InputError, check_count
 from panelsim.runtime.progress import progress, silence
+from panelsim.runtime.workers import in_processes
 
 TASKS_IN_MEMORY = 4096
-CONNECT_SECONDS = 10
-WORKER_SECONDS = 60
+ALONE_SECONDS = 4.0  # about what starting workers costs, so by default shorter work does without them
 
 # These say something about the machine and nothing about the task, so they stop the run.
 NOT_THE_TASKS_FAULT = (MemoryError, OSError, ImportError)
@@ -65,20 +67,21 @@ class Runner:
         if jobs is not None and scheduler is not None:
             raise InputError("Give jobs or a scheduler, not both: a Dask cluster uses all of its workers.")
         self.folder = None if folder is None else Path(folder)
-        self._scheduler = scheduler
-        self._jobs = min(jobs or joblib.cpu_count(), joblib.cpu_count())
-        self._stack = ExitStack()
-        self._client: Any = None
+        self._scheduler, self._jobs = scheduler, jobs
+        self._cluster: Cluster | None = None
+        self._alone = ALONE_SECONDS if jobs is None else 0.0
 
     def __enter__(self) -> Self:
-        if self._scheduler is not None:
-            self._client = self._stack.enter_context(_connect(self._scheduler))
+        self._cluster = None if self._scheduler is None else Cluster(self._scheduler)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._stack.close()
+        if self._cluster:
+            self._cluster.close()
 
-    def run(self, tasks: Iterable[Task], total: int, label: str = "Running") -> Iterator[Outcome]:
+    def run(
+        self, tasks: Iterable[Task], total: int, label: str = "Running"
+    ) -> Generator[Outcome, None, None]:
         """Yield every task's outcome, in the tasks' order whoever finishes first. `total` is for progress."""
         remaining = iter(tasks)
         with progress(label, total) as advance:
@@ -93,48 +96,42 @@ class Runner:
             for index, task in enumerate(tasks)
             if self.folder and (record := store.load(self.folder, task.key))
         }
-        finishing = self._compute({index: task for index, task in enumerate(tasks) if index not in ready})
-        for wanted in range(len(tasks)):
-            while wanted not in ready:
-                index, value, error = next(finishing)
-                if self.folder:
-                    _save(self.folder, tasks[index], value, error)
-                ready[index] = Outcome(tasks[index], value, error, reused=False)
-            yield ready.pop(wanted)
-        next(finishing, None)  # lets joblib see that it has finished
+        missing = [(index, task) for index, task in enumerate(tasks) if index not in ready]
+        with closing(self._compute(missing)) as finishing:
+            for wanted in range(len(tasks)):
+                while wanted not in ready:
+                    index, value, error = next(finishing)
+                    if self.folder:
+                        _save(self.folder, tasks[index], value, error)
+                    ready[index] = Outcome(tasks[index], value, error, reused=False)
+                yield ready.pop(wanted)
+            next(finishing, None)  # a pool that is closed early is started anew
 
-    def _compute(self, tasks: dict[int, Task]) -> Iterator[tuple[int, Any, str | None]]:
-        if not tasks:
+    def _compute(self, tasks: list[tuple[int, Task]]) -> Generator[tuple[int, Any, str | None], None, None]:
+        if self._cluster:
+            yield from self._cluster.map(_attempt, [(*each, engine_version()) for each in tasks])
             return
-        if self._client is None:
-            backend, jobs, engine = "loky", min(self._jobs, len(tasks)), None
-            settings: dict[str, Any] = {"inner_max_num_threads": 1}
-        else:
-            backend, jobs, engine = "dask", -1, engine_version()
-            settings = {"client": self._client}
-        with joblib.parallel_config(backend, **settings):
-            parallel = joblib.Parallel(
-                jobs, return_as="generator_unordered", batch_size=1, pre_dispatch="4*n_jobs"
-            )
-        try:
-            yield from parallel(
-                joblib.delayed(_attempt)(index, task, engine) for index, task in tasks.items()
-            )
-        except BrokenExecutor:
-            raise InputError(
-                "A worker process was stopped, most often for lack of memory. Run the same command again, "
-                "with fewer jobs if need be, to go on from the saved work."
-            ) from None
+        while tasks and self._alone > 0:
+            start, result = time.monotonic(), _attempt(*tasks.pop(0))
+            self._alone -= time.monotonic() - start
+            yield result
+        yield from in_processes(_attempt, tasks, self._jobs, "It will go on from any work already saved.")
 
 
-def _attempt(index: int, task: Task, engine: str | None) -> tuple[int, Any, str | None]:
-    if engine not in {None, engine_version()}:
+@lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> ThreadpoolController:
+    """Finding them takes as long as a small replicate, and only an import can add one."""
+    return ThreadpoolController()
+
+
+def _attempt(index: int, task: Task, engine: str | None = None) -> tuple[int, Any, str | None]:
+    if engine is not None and engine != engine_version():
         raise InputError(
             "A Dask worker has another version of panelsim or of its libraries, and would give other "
             "results. Install the same versions on every machine and restart the workers."
         )
     try:
-        with silence(), threadpool_limits(1):
+        with silence(), _thread_pools(len(sys.modules)).limit(limits=1):
             return index, store.as_stored(task.function(*task.arguments)), None
     except NOT_THE_TASKS_FAULT:
         raise
@@ -154,23 +151,3 @@ def _save(folder: Path, task: Task, value: Any, error: str | None) -> None:
             f"A result could not be saved in {folder}: {problem.strerror}. Put that right and run the same "
             "command again; it will go on from the work already saved."
         ) from None
-
-
-def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("A scheduler needs Dask. Install it with: pip install 'panelsim[dask]'") from None
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
-        raise InputError(
-            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, and give the "
-            "address that it prints, such as tcp://127.0.0.1:8786."
-        ) from None
-    try:
-        client.wait_for_workers(1, timeout=WORKER_SECONDS)
-    except TimeoutError:
-        client.close()
-        raise InputError(f"The cluster has no workers. Start some with `dask worker {address}`.") from None
-    return client

@@ -64,7 +64,12 @@ def test_two_workers_stopped_and_resumed(stop, scenario, gives_the_same, tmp_pat
 
 
 def test_a_dask_cluster_that_loses_a_worker(gives_the_same, tmp_path):
-    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    settings = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
     with LocalCluster(**settings, silence_logs=50) as cluster:
         done_when_killed = []
 

@@ -32,15 +32,13 @@ def benchmark(
     from panelsim.benchmarking.benchmark import USUAL_ENTRIES, benchmark
     from panelsim.benchmarking.report import findings
     from panelsim.files.output import check_output_folder
-    from panelsim.files.still_needed import protect_earlier_results
     from panelsim.report.saving import write_results
 
-    check_output_folder(out, keep=[SAVED], names=["benchmark.csv"])
-    protect_earlier_results(out, "benchmark")
+    check_output_folder(out, names=["benchmark.csv"])
     engines, maps, samples = engine or USUAL_ENTRIES, maps or [], samples or []
     result = benchmark(
         engines, runs=runs, maps=maps, samples=samples, seed=seed, jobs=jobs, scheduler=scheduler,
         save_in=out / SAVED,
     )  # fmt: skip
     inputs = {"engines": engines, "runs": runs, "maps": maps, "samples": samples}
-    write_results(findings(result, export), out, command="benchmark", inputs=inputs, seed=seed, keep=[SAVED])
+    write_results(findings(result, export), out, command="benchmark", inputs=inputs, seed=seed)

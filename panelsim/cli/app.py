@@ -1,5 +1,6 @@
 """The `panelsim` program. Commands import the library only when they run, so help is instant."""
 
+import io
 import sys
 import threading
 from typing import Annotated
@@ -14,6 +15,7 @@ from panelsim.designs.command import design
 from panelsim.modelling.command import model
 from panelsim.panel.command import simulate
 from panelsim.planning.command import plan
+from panelsim.report.files_read import gathering_files_read
 from panelsim.runtime.errors import InputError
 from panelsim.scenario.command import init
 from panelsim.scoring.command import run
@@ -52,8 +54,11 @@ def _report_thread_error(error: threading.ExceptHookArgs) -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     threading.excepthook = _report_thread_error
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, redirected output lacks most letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="panelsim")
+        with gathering_files_read(lambda account: print(account, flush=True)):
+            app(arguments, prog_name="panelsim")
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -31,7 +31,7 @@ def plan(
     from panelsim.planning.report import findings
     from panelsim.scenario.job import ScenarioJob
 
-    job = ScenarioJob("plan", scenario, seed, out, keep=[SAVED])
+    job = ScenarioJob("plan", scenario, seed, out)
     if replicates is not None:
         job.scenario = job.scenario.with_values({"plan.replicates": replicates})
     planned = plan_study(

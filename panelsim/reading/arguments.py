@@ -44,9 +44,7 @@ def _read(
     from panelsim.reading.options import ReadOptions
     from panelsim.reading.read import read_with
 
-    source = read_with(options.pop("ratings"), ReadOptions.parse(**options))
-    print(source.description, *source.notes, flush=True)
-    return source
+    return read_with(options.pop("ratings"), ReadOptions.parse(**options))
 
 
 def reads_ratings(command: Callable[..., None]) -> Callable[..., None]:
@@ -60,12 +58,10 @@ def reads_ratings(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**given: Any) -> None:
         from panelsim.files.output import check_output_folder
-        from panelsim.files.still_needed import protect_earlier_results
 
         source = _read(**{name: given.pop(name) for name in reading})
         if "out" in given:
-            check_output_folder(given["out"], [source.path])
-            protect_earlier_results(given["out"], command.__name__)
+            check_output_folder(given["out"], source.paths)
         command(source, **given)
 
     argument, *options = reading.values()

@@ -21,6 +21,7 @@ from panelsim.reading.scale import find_scale
 from panelsim.reading.servings import Servings, find_servings
 from panelsim.reading.tables import Table, load_table
 from panelsim.reading.wide import unpack_wide
+from panelsim.report.files_read import FileRead, announce
 from panelsim.runtime.limits import MAX_ASSESSORS, MAX_PRODUCTS, MAX_RATINGS, check_limit
 
 Names = str | Sequence[str] | None
@@ -63,6 +64,10 @@ class Reading:
     description: str
     notes: list[str]  # for the screen alone, since they name columns that were not used
     options: ReadOptions  # with the layout and the scale filled in
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.path] if self.path else []
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -116,6 +121,7 @@ def read_with(source: Source, options: ReadOptions) -> Reading:
         notes.append(f"Nobody rated {listed(entries.unrated)}, so {pronoun} left out.")
     if left_out := [*entries.left_out, *table.totals]:
         notes.append(f"Left out as not ratings: {listed(left_out, 12)}.")
+    announce(FileRead(table.source, [description, *notes], []))
     path = None if isinstance(source, pd.DataFrame) else Path(source).expanduser()
     return Reading(ratings, path, description, notes, replace(options, layout=layout, scale=(low, high)))
 

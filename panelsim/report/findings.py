@@ -3,12 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from panelsim.report.result import Result
+
+class Answering(Protocol):
+    def answer(self) -> list[str]: ...
+    def tables(self) -> dict[str, pd.DataFrame]: ...
+    def summary(self) -> dict[str, Any]: ...
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Findings:
     @classmethod
     def of(
         cls,
-        result: Result,
+        result: Answering,
         title: str,
         sections: Sequence[Section],
         method: Sequence[str],

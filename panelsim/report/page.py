@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import matplotlib
@@ -11,16 +11,19 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from panelsim.report.files_read import FileRead
 from panelsim.report.findings import Findings
 
 MOST_ROWS = 40
 
 
-def render_page(findings: Findings, provenance: Mapping[str, Any], read_as: str = "") -> str:
+def render_page(
+    findings: Findings, provenance: Mapping[str, Any], files_read: Sequence[FileRead] = ()
+) -> str:
     environment = Environment(loader=PackageLoader("panelsim.report", "."), autoescape=True)
     environment.filters.update(svg=_svg, cell=_cell, is_numeric=pd.api.types.is_numeric_dtype)
     template = environment.get_template("page.html")
-    return template.render(findings=findings, read_as=read_as, most_rows=MOST_ROWS, **provenance)
+    return template.render(findings=findings, files_read=files_read, most_rows=MOST_ROWS, **provenance)
 
 
 def _svg(figure: Figure, salt: str) -> Markup:

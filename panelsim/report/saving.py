@@ -9,16 +9,23 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from panelsim.files.output import output_folder
-from panelsim.files.still_needed import protect_earlier_results
+from panelsim.files.output import Placed, fill_folder
 from panelsim.files.writing import write_csv, write_workbook
+from panelsim.report.files_read import files_read
 from panelsim.report.findings import Findings
 from panelsim.report.page import render_page
 
+REPORT = "report.html"
 LIBRARIES = ("numpy", "scipy", "pandas", "numba", "mesa", "scikit-learn", "gplearn")
 
 
-def write_results(
+def write_results(findings: Findings, out: Path, **about: Any) -> None:
+    """Save, and print the answer. `about` is as for `save_findings`."""
+    placed = save_findings(findings, out, **about)
+    print(*findings.answer, *filter(None, [placed.remark]), f"Report: {placed.folder / REPORT}", sep="\n")
+
+
+def save_findings(
     findings: Findings,
     out: Path,
     *,
@@ -27,14 +34,11 @@ def write_results(
     seed: int | None = None,
     source: Any = None,
     protect: Sequence[Path] = (),
-    keep: Sequence[str] = (),
-) -> None:
+) -> Placed:
     """Write the tables, summary.json, report.html and results.xlsx into `out`.
 
-    `source` is the ratings file as it was read, `protect` lists any other input files, and `keep`
-    names subfolders that outlive a run.
+    `source` is the ratings file as it was read, and `protect` lists any other input files.
     """
-    protect_earlier_results(out, command)
     versions = {"panelsim": version("panelsim"), "python": platform.python_version()}
     versions |= {name: version(name) for name in LIBRARIES}
     provenance = {"command": command, "seed": seed, "versions": versions}
@@ -42,20 +46,21 @@ def write_results(
     if source is not None:
         summary |= source.summary()
         inputs = {**source.inputs(), **inputs}
-        protect = [source.path, *protect]
-    summary |= {"inputs": inputs, **provenance}
-    page = render_page(findings, provenance, source.description if source else "")
+        protect = [*source.paths, *protect]
+    summary |= {"inputs": inputs, "files_read": files_read(), **provenance}
+    page = render_page(findings, provenance, files_read())
 
-    with output_folder(out, inputs=protect, keep=keep) as staging:
+    def write(folder: Path) -> None:
         for name, table in findings.tables.items():
-            write_csv(table, staging / f"{name}.csv")
-        for name, write in findings.files.items():
-            write(staging / name)
+            write_csv(table, folder / f"{name}.csv")
+        for name, write_file in findings.files.items():
+            write_file(folder / name)
         if findings.tables:
-            write_workbook(findings.tables, staging / "results.xlsx")
-        (staging / "summary.json").write_text(_json(summary), encoding="utf-8")
-        (staging / "report.html").write_text(page, encoding="utf-8")
-    print(*findings.answer, f"Report: {out / 'report.html'}", sep="\n")
+            write_workbook(findings.tables, folder / "results.xlsx")
+        (folder / "summary.json").write_text(_json(summary), encoding="utf-8")
+        (folder / REPORT).write_text(page, encoding="utf-8")
+
+    return fill_folder(out, write, command, protect)
 
 
 def _json(summary: Mapping[str, Any]) -> str:

@@ -6,14 +6,15 @@ from scipy import stats
 
 import panelsim
 from analysis.real_studies import real_studies
-from panelsim.scoring.replicate import with_difference
+from panelsim.scoring.pair import difference_of, with_difference
 
 PANELS = 3000
 
 
 def rejections(scenario):
     """How often the planned test of a pair, and the overall test, find a difference."""
-    moved, pair = with_difference(scenario)
+    moved, pair = with_difference(scenario, difference_of(scenario))
+    pair = [moved.products.names[each] for each in pair]
     found = (panelsim.compare(panelsim.simulate(moved, seed).responses) for seed in range(PANELS))
     return np.mean([(each.difference(*pair).p_value < 0.05, each.p_value < 0.05) for each in found], axis=0)
 

@@ -35,13 +35,17 @@ def calibrate(ratings: pd.DataFrame, products: Recipes | None = None, *, seed: i
         table = recipe_table(products)
         recipes = pd.DataFrame(levels_of(code_ratings(ratings).products, table), columns=table.columns)
     settings = match(Pilot(ratings, seed), seed)
-    return Calibration(settings, scenario_text(settings, recipes), seed)
+    segments_text = (
+        scenario_text(settings, recipes, seek_segments=True) if len(settings.liking) == 1 else None
+    )
+    return Calibration(settings, scenario_text(settings, recipes), segments_text, seed)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Calibration(Result):
     settings: Settings
     text: str  # scenario.toml
+    segments_text: str | None  # find_segments.toml, for a study that shows none
     seed: int
 
     @cached_property
@@ -88,7 +92,10 @@ class Calibration(Result):
         close = gap <= CLOSE * pilot.unit and (shares <= CLOSE_SHARE or len(pilot.ratings.rating) < 500)
         tastes = f"It has {segments} segments, {self.summary()['separation']:.1f} points apart."
         if segments == 1:
-            tastes = f"It has no segments, since the study shows none. {pilot.found.answer()[1]}"
+            tastes = (
+                "It has no segments, since the study shows none. To learn how far apart they would have to "
+                "be for each size of panel to find them, give find_segments.toml to plan."
+            )
         if not pilot.products_differ:
             tastes += " The products' differences could be chance, so their means were drawn close together."
         return [
@@ -96,6 +103,8 @@ class Calibration(Result):
             f"mean and residual SD within {max(gap, 0.01):.2f} points, and the share of each rating within "
             f"{100 * shares:.1f} percentage points.",
             tastes,
+            f"The study fixes the spread of people's marks to within about "
+            f"{1.645 * pilot.errors['spread_error']:.0%}, and plans from this scenario allow for that.",
             "The study could not determine these, which were left at their defaults: "
             f"{', '.join([*self.left_at_default, 'the pace of fatigue'])}.",
             *cautions(pilot.comparison.confounding, pilot.ratings.scale),
@@ -107,8 +116,8 @@ class Calibration(Result):
     def summary(self) -> dict[str, Any]:
         return {
             "n_segments": len(self.settings.liking),
-            "separation": separation(self.settings.liking),
-            "product_sd": float((self.settings.pilot.shares @ self.settings.liking).std(ddof=1)),
+            "separation": separation(self.scenario.segment_means),
+            "product_sd": float(self.scenario.product_means.std(ddof=1)),
             "left_at_default": self.left_at_default,
         }
 

@@ -20,9 +20,8 @@ from panelsim.scenario.scenario import Scenario
 
 ROUNDS = 14
 SETTLING_ROUNDS = 3  # with the defaults, to see which of them the pilot contradicts
-RATINGS = 60_000
-RATINGS_A_PRODUCT = 2_000
-MOST_RATINGS = 400_000
+RATINGS = 80_000
+MOST_CELLS = 4_000_000  # of assessors by products, since everyone has a liking for every product
 USUAL_RATINGS = 60  # the usual categories' weight against the pilot's own
 MARGIN = 0.1  # of a point, between a mean and the scale's end
 
@@ -34,15 +33,15 @@ def match(pilot: Pilot, seed: int) -> Settings:
         for done in range(ROUNDS):
             settings = _improved(settings, large_panel(settings, seed), decide=done == SETTLING_ROUNDS)
             advance()
-    return settings
+    felt = Scenario(**tomllib.loads(scenario_text(settings)))
+    return replace(settings, marks=felt.segment_means, gain=felt.ballot.gain(felt.population))
 
 
 def large_panel(settings: Settings, seed: int) -> Study:
     """The same seed in every round, so that only the settings move the statistics."""
-    pilot = settings.pilot
-    wanted = min(max(RATINGS, RATINGS_A_PRODUCT * len(pilot.names)), MOST_RATINGS)
-    tables = tomllib.loads(scenario_text(settings))
-    tables["panel"]["assessors"] = wanted // (pilot.layout.per_assessor * pilot.layout.replicates)
+    layout, tables = settings.pilot.layout, tomllib.loads(scenario_text(settings))
+    wanted = RATINGS // (layout.per_assessor * layout.replicates)
+    tables["panel"]["assessors"] = min(wanted, MOST_CELLS // len(settings.pilot.names))
     tables["design"]["kind"] = "random"
     return simulate(Scenario(**tables), seed, stages=True)
 
@@ -59,20 +58,8 @@ def _improved(settings: Settings, study: Study, decide: bool) -> Settings:
         knob = KNOBS[name]
         moved = values[name] + (getattr(pilot.statistics, knob.statistic).value - shown[name]) / knob.gain
         values[name] = float(np.clip(moved, *np.multiply(knob.limits, pilot.unit**knob.power)))
-    liking = _on_scale(settings.liking + pilot.mean_ratings - _mean_ratings(study, settings), pilot)
+    liking = _on_scale(settings.liking + pilot.mean_ratings - study.scenario.segment_means, pilot)
     return replace(settings, values=values, determined=determined, liking=liking, cuts=_cuts(study, pilot))
-
-
-def _mean_ratings(study: Study, settings: Settings) -> Array:
-    """Segments by products, corrected for how this sample's true liking strays from its population's."""
-    ratings, shape = study.responses, settings.liking.shape
-    segment = study.assessors["segment"].to_numpy()[ratings["assessor"].cat.codes] - 1
-    cell = segment * shape[1] + ratings["product"].cat.codes.to_numpy()
-    gap = (ratings["rating"] - study.truth["liking"]).to_numpy()
-    counts = np.maximum(np.bincount(cell, minlength=settings.liking.size), 1)
-    scale = study.scenario.scale
-    liking = scale.middle + scale.unit * study.scenario.population.means
-    return liking + (np.bincount(cell, gap, settings.liking.size) / counts).reshape(shape)
 
 
 def _on_scale(liking: Array, pilot: Pilot) -> Array:

@@ -1,20 +1,24 @@
 """What a real study shows before any simulation: its layout, and its tastes with sampling noise taken out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from panelsim.calibration.patterns import refined
 from panelsim.calibration.statistics import measure
 from panelsim.comparison.compare import compare
 from panelsim.ratings.coded import code_ratings
+from panelsim.ratings.effects import serving_effects
 from panelsim.ratings.table import Scale
 from panelsim.runtime.errors import InputError
 from panelsim.segmentation.segment import FEWEST_ASSESSORS, segment
 
 Array = NDArray[np.float64]
+
+MISFIT = 0.03  # how far the SD of a simulated typical pair strays from that of a whole real study
 
 
 @dataclass(frozen=True)
@@ -63,17 +67,53 @@ class Pilot:
     def mean_ratings(self) -> Array:
         """Segments by products, drawn together until their spread is what is left beyond sampling noise."""
         means = self.comparison.estimates - self.comparison.estimates.mean()
-        noise = np.mean(self.comparison.pairs["standard_error"] ** 2) / 2
-        kept = _signal_share(means.var(ddof=1), noise)
+        kept = _signal_share(means.var(ddof=1), self._mean_noise)
         # Differences that may be chance alone are shrunk as estimates are, which is harder.
         panel = self.statistics.mean.value + means * (np.sqrt(kept) if self.products_differ else kept)
         if len(self.shares) == 1:
             return panel[None]
+        departures, noise = self._departures
+        return panel + departures * np.sqrt(_signal_share(float(np.mean(departures**2)), noise))
+
+    @cached_property
+    def patterns(self) -> Array:
+        """Factors by products: tastes that go together, as shares of the SD that is left within segments."""
+        if len(self.shares) > 1:
+            return self.found.patterns
+        adjusted = replace(self.ratings, rating=self.ratings.rating - serving_effects(self.ratings)[0])
+        return refined(self.found.patterns, adjusted.matrix() - self.comparison.estimates)
+
+    @cached_property
+    def errors(self) -> dict[str, float]:
+        """The sampling errors that a scenario's [pilot] table holds."""
+        spread = self.statistics.residual_variance.error / self.statistics.residual_variance.value / 2
+        spread = np.hypot(spread, MISFIT)
+        a_product = np.count_nonzero(self.ratings.cell_totals()) / len(self.names)
+        errors = {
+            "spread_error": spread,
+            "pair_error": np.sqrt(spread**2 + (len(self.names) > 2) / (2 * a_product)),
+            "mean_error": np.sqrt(self._mean_noise),
+        }
+        if len(self.shares) > 1:
+            departures, noise = self._departures
+            errors["separation_error"] = np.sqrt(noise / np.sum(departures[1:] ** 2))
+        return {
+            name: float(each if name == "mean_error" else min(each, 1))
+            for name, each in errors.items()
+            if np.isfinite(each)
+        }
+
+    @cached_property
+    def _mean_noise(self) -> float:
+        return float(np.mean(self.comparison.pairs["standard_error"] ** 2) / 2)
+
+    @cached_property
+    def _departures(self) -> tuple[Array, float]:
+        """Of each segment from the panel, and the variance that sampling gives one."""
         profiles = self.found.profiles
-        departures = profiles["liking"].to_numpy().reshape(len(self.shares), -1)
-        departures = departures - self.shares @ departures
+        liking = profiles["liking"].to_numpy().reshape(len(self.shares), -1)
         noise = np.mean(((profiles["high"] - profiles["low"]) / 4) ** 2) * (1 - 1 / len(self.shares))
-        return panel + departures * np.sqrt(_signal_share(np.mean(departures**2), noise))
+        return liking - self.shares @ liking, float(noise)
 
 
 def category_counts(ratings: Array, scale: Scale) -> Array:

@@ -27,8 +27,12 @@ def findings(calibration: Calibration) -> Findings:
         ),
         Section("How people rate", table=calibration.behaviour),
         Section(
-            "What people like", figure=plot_tastes(pilot.names, calibration.settings.liking, pilot.shares)
+            "What people like",
+            figure=plot_tastes(pilot.names, calibration.scenario.segment_means, pilot.shares),
         ),
     ]
-    files = {"scenario.toml": partial(Path.write_text, data=calibration.text, encoding="utf-8")}
+    texts = {"scenario.toml": calibration.text, "find_segments.toml": calibration.segments_text}
+    files = {
+        name: partial(Path.write_text, data=text, encoding="utf-8") for name, text in texts.items() if text
+    }
     return Findings.of(calibration, "Calibrated scenario", sections, [_METHOD], files)

@@ -57,12 +57,14 @@ class Settings:
     determined: frozenset[str]
     liking: Array  # segments by products
     cuts: Array | None = None
+    marks: Array | None = None  # as `liking`, but on the ballot; known once the matching is done
+    gain: float = 1.0  # the points on the ballot for one of personal taste
 
     @property
     def variances(self) -> tuple[float, float, Array]:
         """The residual variance parted into noise, independent personal taste, and loadings."""
         pilot, residual, share = self.pilot, self.values["residual"], self.values["noise_share"]
-        shared = float((pilot.found.patterns**2).sum(axis=0).mean())
+        shared = float((pilot.patterns**2).sum(axis=0).mean())
         if "noise_share" in self.determined:
             noise = share * residual
         else:
@@ -71,7 +73,7 @@ class Settings:
             noise = min(share * (residual + between), residual - least_taste)
         # The patterns were found in the means of any replicates, where noise counts for less.
         in_patterns = min(shared * (residual - noise + noise / pilot.layout.replicates), residual - noise)
-        loadings = pilot.found.patterns * np.sqrt(in_patterns / (shared or 1))
+        loadings = pilot.patterns * np.sqrt(in_patterns / (shared or 1))
         return noise, residual - noise - in_patterns, loadings
 
     @property

@@ -1,7 +1,7 @@
 """The statistics on which a simulated panel is matched to a real one, from ratings as observed."""
 
 from dataclasses import dataclass, fields, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +44,7 @@ def measure(ratings: CodedRatings) -> Statistics:
     return Statistics(
         Estimate(ratings.rating.mean()),
         Estimate(fit.means.var(ddof=1)),
-        Estimate(variance),
+        Estimate(variance, variance * _relative_error(squares, count - 1)),
         _excess(fit.levels, variance / count),
         _scale_use(squares[count > 2].astype(float), count[count > 2] - 1),
         _noise_share(ratings, fit.residuals, variance),
@@ -62,6 +62,15 @@ def _plain_fit(ratings: CodedRatings) -> Fit:
     """By assessor and product alone."""
     none = np.zeros_like(ratings.position)
     return fit_means(Terms(replace(ratings, position=none, session=none)))
+
+
+def _relative_error(squares: NDArray[Any], df: NDArray[np.intp]) -> float:
+    """Of their pooled variance. People are what was sampled, and some mark far more widely than others."""
+    if not squares.any():
+        return 0.0
+    departures, people = squares - df * squares.sum() / df.sum(), np.count_nonzero(df)
+    # The last factor gives the 90% range of Student's t, and allows for the skew of variances.
+    return float(np.sqrt(departures @ departures) / squares.sum() * (1 + 3 / people))
 
 
 def _excess(values: Array, by_chance: Array) -> Estimate:

@@ -9,9 +9,12 @@ import pandas as pd
 
 from panelsim.calibration.pilot import Pilot
 from panelsim.calibration.settings import NOISE_GROWTH, Settings
+from panelsim.scenario.plan import USUAL_SEARCH
 
 NOT_DETERMINED = "default; the study could not determine it"
-PLAN_SIZES = (60, 120, 240, 480)
+LARGEST_SEARCH = 4000
+SIZES_FOR_SEGMENTS = (100, 200, 400, 800)
+SEPARATIONS = (1.0, 1.5, 2.0, 2.5)  # points of the 9-point scale
 
 
 class Trait(NamedTuple):
@@ -38,17 +41,21 @@ def traits(settings: Settings) -> list[Trait]:
     ]
 
 
-def scenario_text(settings: Settings, recipes: pd.DataFrame | None = None) -> str:
+def scenario_text(
+    settings: Settings, recipes: pd.DataFrame | None = None, seek_segments: bool = False
+) -> str:
+    """`seek_segments` gives two to a pilot that shows none, and a plan that asks when they are found."""
     pilot = settings.pilot
     parts = [
         f"# Calibrated to {len(pilot.ratings.rating):,} ratings by {pilot.ratings.n_assessors:,} assessors. "
-        "Edit it freely, then: panelsim plan scenario.toml\n\nseed = 1",
+        "Edit it freely, then give it to panelsim plan.\n\nseed = 1",
         _products(pilot, recipes),
         _scale(settings),
-        _panel(settings),
+        _panel(settings, 2 if seek_segments else 1),
         _behaviour(settings),
         _design(pilot),
-        _plan(pilot),
+        _pilot(pilot),
+        _plan_for_segments(pilot) if seek_segments else _plan(pilot),
     ]
     return "\n\n".join(parts) + "\n"
 
@@ -71,9 +78,15 @@ def _scale(settings: Settings) -> str:
     return "\n".join(lines)
 
 
-def _panel(settings: Settings) -> str:
+def _panel(settings: Settings, segments: int) -> str:
     pilot, (_, personal, loadings) = settings.pilot, settings.variances
-    lines = ["[panel]", f"assessors = {pilot.ratings.n_assessors}", "on_ballot = false"]
+    personal, loadings = personal * settings.gain**2, loadings * settings.gain
+    lines = ["[panel]", f"assessors = {pilot.ratings.n_assessors}"]
+    if settings.marks is None:
+        lines.append("on_ballot = false")
+    lines.append(
+        f"sitting = {pilot.layout.sitting}  # the numbers below are marks from a sitting of this many samples"
+    )
     if "noise_share" not in settings.determined:
         lines.append(
             "# Too few replicates tell personal taste from noise: their sum is fitted, their split is usual."
@@ -82,9 +95,7 @@ def _panel(settings: Settings) -> str:
         taste = np.sqrt(personal + (loadings**2).sum(axis=0).mean())
         lines += [
             f"taste = {_number(taste)}  # SD of stable differences in taste, any segments included",
-            "# The study shows no reliable segments. To plan for some, raise this and set their separation.",
-            "segments = 1",
-            f"# separation = {_number(1.5 * pilot.unit)}",
+            f"segments = {segments}  # the study shows none, though it may be too small to",
         ]
     else:
         lines.append(
@@ -92,9 +103,11 @@ def _panel(settings: Settings) -> str:
         )
     lines.append("# Patterns of taste that products share: a row a pattern, a number a product.")
     lines.append("loadings = [" + "".join(f"\n  {_numbers(row)}," for row in loadings) + "]")
-    lines.append("\n# True mean liking, with sampling noise taken out.")
+    lines.append("\n# Mean marks, with sampling noise taken out.")
     shares = np.diff(pilot.shares.cumsum().round(3), prepend=0)
-    for share, liking in zip(shares, settings.liking, strict=True):
+    for share, liking in zip(
+        shares, settings.liking if settings.marks is None else settings.marks, strict=True
+    ):
         segment = ["[[panel.segments]]", f"share = {_number(share)}", "[panel.segments.liking]"]
         lines += ["[panel.means]"] if len(shares) == 1 else segment
         lines += [
@@ -121,20 +134,36 @@ def _design(pilot: Pilot) -> str:
     return f'[design]\nkind = "balanced"\n{sizes}'
 
 
+def _pilot(pilot: Pilot) -> str:
+    lines = ["[pilot]", "# Its standard errors, which a plan's chances and its range of sizes allow for."]
+    errors = (f"{name} = {_number(value)}" for name, value in pilot.errors.items())
+    return "\n".join([*lines, f"assessors = {pilot.ratings.n_assessors}", *errors])
+
+
 def _plan(pilot: Pilot) -> str:
-    fewest = len(pilot.names)  # so that any block size connects the products
+    fewest = max(len(pilot.names), USUAL_SEARCH[0])  # so that any block size connects the products
     goal = "right_count" if len(pilot.shares) > 1 else "power"
     return (
-        "[plan]\nreplicates = 200\n"
-        f'vary = {{ "panel.assessors" = {sorted({max(size, fewest) for size in PLAN_SIZES})} }}\n'
+        "[plan]\nreplicates = 200  # at most\n"
+        f"search = [{fewest}, {LARGEST_SEARCH}]  # for the smallest panel that will do\n"
         f"difference = {_number(0.5 * pilot.unit)}  # the least difference between products that matters\n"
         f"goal = {{ {goal} = 0.8 }}\n"
+        "# To show that a product is no worse than another, set goal = { parity = 0.8 } and:\n"
+        f"# margin = {_number(0.4 * pilot.unit)}\n"
         "# costs = { assessor = 40, serving = 3 }"
     )
 
 
+def _plan_for_segments(pilot: Pilot) -> str:
+    return (
+        "[plan]\nreplicates = 100  # at most\ngoal = { right_count = 0.8 }\n\n[plan.vary]\n"
+        f'"panel.assessors" = {sorted({max(size, len(pilot.names)) for size in SIZES_FOR_SEGMENTS})}\n'
+        f'"panel.separation" = {_numbers(np.multiply(SEPARATIONS, pilot.unit))}'
+    )
+
+
 def _number(value: float) -> str:
-    return f"{round(float(value), 3) + 0.0:g}"
+    return f"{round(float(value), 4) + 0.0:g}"
 
 
 def _numbers(values: Iterable[float]) -> str:

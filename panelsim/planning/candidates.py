@@ -3,7 +3,8 @@
 import hashlib
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -11,21 +12,25 @@ from typing import Any
 
 from panelsim.designs.counting import NOTHING
 from panelsim.designs.design import Design
+from panelsim.panel.study import simulate
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_CANDIDATES, MAX_REPLICATES, check_limit
-from panelsim.scenario.plan import Costs
+from panelsim.runtime.own_code import code_of
+from panelsim.scenario.plan import QUESTIONS, Costs
 from panelsim.scenario.scenario import Scenario
-from panelsim.scoring.replicate import with_difference
+from panelsim.scoring import doubt
+from panelsim.scoring.pair import difference_of, with_difference
 
 Values = Mapping[str, Any]  # by dotted key
 
-SIZE, EACH = "panel.assessors", "design.per_assessor"
-_NOT_IN_A_REPLICATE = ("replicates", "vary", "goal", "costs", "search")
+SIZE, EACH, SEPARATION = "panel.assessors", "design.per_assessor", "panel.separation"
+_NOT_IN_A_REPLICATE = ("replicates", "vary", "goal", "costs", "search", "measures", "models")
+_SITTING_KEYS = {EACH, "design.sessions", "design.replicates"}
 
 
 def is_assumption(key: str) -> bool:
     """True of what a scientist guesses about people, as opposed to what they choose about the study."""
-    return key in ("seed", "plan.difference") or (key.split(".")[0] == "panel" and key != SIZE)
+    return key in ("seed", *QUESTIONS) or (key.split(".")[0] == "panel" and key != SIZE)
 
 
 def combinations(scenario: Scenario, assumptions: bool) -> list[Values]:
@@ -47,31 +52,54 @@ def described(values: Values) -> str:
     return ", ".join(f"{key} = {shown(value)}" for key, value in values.items())
 
 
+@contextmanager
+def _naming(values: Values) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"In plan.vary, with {described(values)}: {error}" if values else error) from None
+
+
+def varied(base: Scenario, values: Values) -> Scenario:
+    """Stated marks belong to the scenario's own sitting. Meeting them anew in each would hide fatigue."""
+    pinned = base.panel.sitting is None and _SITTING_KEYS & values.keys()
+    with _naming(values):
+        scenario = base.with_values(
+            {"panel.sitting": max(base.ballot.protocol.sittings), **values} if pinned else values
+        )
+        if scenario.population and (scenario.plan.pair or scenario.plan.difference is not None):
+            with_difference(scenario, difference_of(scenario))
+    return scenario
+
+
 @dataclass(frozen=True, eq=False)
 class Candidate:
     choice: Values
     assumption: Values
     scenario: Scenario
     design: Design
+    own: Mapping[str, Any]  # a user's own assessors or scheduler
 
     @classmethod
-    def of(cls, base: Scenario, choice: Values, assumption: Values) -> "Candidate":
-        """Whatever cannot work is refused here, before any replicate runs."""
-        values = {**choice, **assumption}
-        try:
-            scenario = base.with_values(values)
-            with_difference(scenario)
-            return cls(choice, assumption, scenario, scenario.serving_plan())
-        except InputError as error:
-            raise InputError(
-                f"In plan.vary, with {described(values)}: {error}" if values else error
-            ) from None
+    def of(
+        cls, base: Scenario, choice: Values, assumption: Values, own: Mapping[str, Any], errors: float = 0
+    ) -> "Candidate":
+        """Whatever cannot work is refused here, before any replicate runs.
+
+        `errors` makes the people harder to study than the pilot showed, by so many standard errors.
+        """
+        scenario = varied(base, values := {**choice, **assumption})
+        scenario = doubt.extreme(scenario, errors) if errors else scenario
+        with _naming(values):
+            return cls(choice, assumption, scenario, scenario.serving_plan(), own)
 
     @property
     def fixed_design(self) -> Design | None:
         """None where each replicate has a design of its own."""
-        kind = self.design.kind
-        redrawn = kind == "random" or (kind == "sensory-informed" and self.scenario.plan.redraw)
+        design = self.scenario.design
+        redrawn = (
+            design.redrawn or "scheduler" in self.own or (design.needs_profile and self.scenario.plan.redraw)
+        )
         return None if redrawn else self.design
 
     @cached_property
@@ -93,4 +121,8 @@ class Candidate:
         digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
         for part in (design.order, design.session, design.position):
             digest.update(part.tobytes())
+        if self.own:  # their ratings also answer to any helpers, settings and files that the code uses
+            digest.update(repr([list(code_of(each)) for each in self.own.values()]).encode())
+            ratings = simulate(self.scenario, 0, design=self.fixed_design, **self.own).responses
+            digest.update(ratings["rating"].to_numpy().tobytes())
         return digest.hexdigest()[:32]

@@ -1,21 +1,24 @@
 """`plan`: which study is the cheapest that will answer the question."""
 
 import os
+import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from panelsim.planning import sentences
-from panelsim.planning.candidates import combinations, described
-from panelsim.planning.estimates import Goal, Option, cheapest, closest, goal_of
+from panelsim.planning.candidates import SEPARATION, combinations, described, varied
+from panelsim.planning.estimates import TOO_MANY_FALSE, Goal, Option, cheapest, closest
+from panelsim.planning.goals import asked_for, check_goal, goal_of
 from panelsim.planning.replicator import Replicator
-from panelsim.planning.sizing import probe, search_sizes
+from panelsim.planning.sizing import Needed, probe, search_sizes, size_needed
 from panelsim.planning.tasks import replicate_seed
 from panelsim.report.result import Result
-from panelsim.runtime.errors import InputError, check_count
+from panelsim.runtime.errors import check_count
+from panelsim.runtime.own_code import send_by_value
 from panelsim.runtime.runner import Runner
 from panelsim.scenario.load import ScenarioSource, as_scenario
 from panelsim.scenario.measures import MEASURES
@@ -23,6 +26,8 @@ from panelsim.scenario.scenario import Scenario
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+SECONDS_TO_TELL = 5.0
 
 
 def plan(scenario: ScenarioSource, seed: int | None = None, **options: Any) -> pd.DataFrame:
@@ -37,43 +42,92 @@ def plan_study(
     scenario: ScenarioSource,
     seed: int | None = None,
     *,
+    assessors: Any = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     save_in: str | os.PathLike[str] | None = None,
     tell: Callable[[str], object] | None = None,
+    watch: Callable[[pd.DataFrame], object] | None = None,
 ) -> "StudyPlan":
-    """Simulate and analyse each candidate in the scenario's `[plan]` many times.
+    """Simulate and analyse each candidate in the scenario's `[plan]`, until it is clear which will do.
 
-    `jobs` defaults to all cores, and `scheduler` is a Dask cluster's address. Each finished replicate is
-    kept in the folder `save_in`, from which a later call resumes. `tell` is given rough answers on the way.
+    `assessors` is as `simulate` takes it. `jobs` defaults to all cores, and `scheduler` is a Dask cluster's
+    address. Each finished replicate is kept in the folder `save_in`, from which a later call resumes.
+    `tell` is given rough answers on the way, and `watch` the table so far, about once a second.
+    An exception from either stops the plan.
     """
     scenario = as_scenario(scenario)
     seed = scenario.seed if seed is None else check_count("seed", seed, 0)
-    settings, goal, choices = scenario.plan, goal_of(scenario), combinations(scenario, assumptions=False)
-    _check(scenario, goal)
+    search, also, choices = (
+        scenario.plan.search,
+        asked_for(scenario),
+        combinations(scenario, assumptions=False),
+    )
+    own = {} if assessors is None else {"assessors": assessors}
+    candidates = [
+        varied(scenario, {**choice, **each})
+        for choice in choices
+        for each in combinations(scenario, assumptions=True)
+    ]
+    goal = goal_of(candidates)
+    check_goal(goal, candidates)
+    send_by_value(assessors)
+    shown = _Shown(goal, tell, watch)
     with Runner(save_in, jobs=jobs, scheduler=scheduler) as runner:
-        replicator = Replicator(scenario, seed, runner)
-        if settings.search:
+        replicator = Replicator(scenario, seed, own, runner, shown.add)
+        if search:
             options = [
-                each
-                for choice in choices
-                for each in search_sizes(replicator, choice, goal, *settings.search)
+                each for choice in choices for each in search_sizes(replicator, choice, goal, *search, also)
             ]
         else:
-            options = replicator.options(choices, settings.replicates)
-            watch = None if tell is None else lambda so_far: tell(sentences.first_look(so_far, goal))
-            replicator.run(options, settings.replicates, "Simulating and analysing studies", watch)
-        probed = None if cheapest(options, goal) else probe(replicator, closest(options, goal), goal)
-    return StudyPlan(scenario, seed, goal, options, probed)
+            options = replicator.options(choices)
+            replicator.settle(options, goal, "Simulating and analysing studies", also)
+        aside, chosen = replace(replicator, watch=shown.again), cheapest(options, goal)
+        if any(MEASURES[name].analysis == "segmentation" for name in goal):
+            told = chosen or closest(options, goal)
+            if "false_segments" in told.estimates[0].applicable:  # an analysis that invents them finds more
+                aside.settle([told], {"false_segments": TOO_MANY_FALSE}, "Looking for false segments")
+        needed = size_needed(aside, chosen, options, goal) if chosen else Needed()
+        probed = (
+            None if chosen or SEPARATION in scenario.plan.vary else probe(aside, closest(options, goal), goal)
+        )
+    return StudyPlan(scenario, seed, goal, options, needed, probed)
 
 
-def _check(scenario: Scenario, goal: Goal) -> None:
-    may_vary = any(key.startswith(("panel.segments", "products")) for key in scenario.plan.vary)
-    for name in [*goal, *["model_rmse"] * scenario.plan.models]:
-        if (lack := MEASURES[name].lacks(scenario)) and not may_vary:
-            raise InputError(f"plan.goal.{name} {lack}.")
-    if scenario.plan.search and scenario.design.file:
-        raise InputError("plan.search cannot resize the design in design.file. Remove one of the two.")
+class _Shown:
+    """Passes the plan so far to the caller."""
+
+    def __init__(
+        self, goal: Goal, tell: Callable[[str], object] | None, watch: Callable[[pd.DataFrame], object] | None
+    ) -> None:
+        self._goal, self._tell, self._watch = goal, tell, watch
+        self._options: dict[Option, None] = {}
+        self._due = time.monotonic() + SECONDS_TO_TELL
+
+    def add(self, options: Sequence[Option], round_ended: bool) -> None:
+        self._options |= dict.fromkeys(options)
+        if self._tell and round_ended and time.monotonic() > self._due:
+            self._due = time.monotonic() + 3 * SECONDS_TO_TELL
+            self._tell(sentences.first_look(list(self._options), self._goal))
+        self.again()
+
+    def again(self, *_: object) -> None:
+        if self._watch:
+            self._watch(_table(list(self._options), self._goal))
+
+
+def _table(options: Sequence[Option], goal: Goal) -> pd.DataFrame:
+    chosen = cheapest(options, goal)
+    table = pd.DataFrame(
+        [
+            found.row(goal) | {"recommended": option is chosen}
+            for option in options
+            for found in option.estimates
+        ]
+    )
+    counts = {f"{name}_replicates": "Int64" for name in MEASURES}
+    table = table.astype(counts | {"meets_goal": "boolean" if table["meets_goal"].hasnans else bool})
+    return table.round({name: 4 for name in table if name.startswith(tuple(MEASURES))})
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -82,19 +136,13 @@ class StudyPlan(Result):
     seed: int
     goal: Goal
     options: Sequence[Option]
+    needed: Needed
     probed: Option | None  # a larger study, tried because no option reached the goal
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """One row a candidate. Each measure has a 95% Monte Carlo interval in `_low` and `_high`."""
-        chosen = cheapest(self.options, self.goal)
-        rows = [
-            found.row(self.goal) | {"recommended": option is chosen}
-            for option in self.options
-            for found in option.estimates
-        ]
-        measured = [name for name in rows[0] if name.startswith(tuple(MEASURES))]
-        table = pd.DataFrame(rows).round(dict.fromkeys(measured, 4))
+        """One row a candidate. Each measure has a 95% Monte Carlo interval, and its number of replicates."""
+        table = _table(self.options, self.goal)
         table.attrs["answer"] = " ".join(self.answer())
         return table
 
@@ -102,7 +150,7 @@ class StudyPlan(Result):
     def replicates(self) -> pd.DataFrame:
         """Every replicate's own values. `simulate` with its `study_seed` gives its ratings again."""
         seeds = [replicate_seed(self.seed, 1 + index) for index in range(self.scenario.plan.replicates)]
-        parts = [found.replicates(seeds) for option in self.options for found in option.estimates]
+        parts = [found.by_replicate(seeds) for option in self.options for found in option.estimates]
         return pd.concat(parts, ignore_index=True)
 
     @property
@@ -114,8 +162,14 @@ class StudyPlan(Result):
             for each in labels
         ]
 
+    @property
+    def computed(self) -> list[str]:
+        """The measures that have values, those that were asked for first."""
+        names = dict.fromkeys([*self.goal, *asked_for(self.scenario), *MEASURES])
+        return [name for name in names if self.table[name].notna().any()]
+
     def answer(self) -> list[str]:
-        return sentences.answer(self.options, self.goal, self.probed)
+        return sentences.answer(self.options, self.goal, self.needed, self.probed)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"plan": self.table, "replicates": self.replicates}
@@ -127,13 +181,14 @@ class StudyPlan(Result):
             "replicates": self.scenario.plan.replicates,
             "n_failed": int(self.table["failed"].sum()),
             "goal": self.goal,
+            "assessors_low": self.needed.low,
+            "assessors_high": self.needed.high,
             "recommended": chosen and chosen.weakest(self.goal).row(self.goal),
         }
 
     def plot(self) -> "Figure":
-        """The goal's measures and the usual ones, against the size of the panel."""
+        """The goal's measures and the others that were computed, against the size of the panel."""
         from panelsim.planning.plots import plot_against_size
 
-        usual = (*self.goal, "right_count", "ari", "false_segments", "power", "best_product")
-        titles = {name: MEASURES[name].title for name in usual if self.table[name].notna().any()}
+        titles = {name: MEASURES[name].title for name in self.computed}
         return plot_against_size(self.table, self.series, titles or {"failed": "Failed fits"}, self.goal)

@@ -7,7 +7,11 @@ from panelsim.planning.plan import StudyPlan
 from panelsim.planning.plots import plot_against_cost
 from panelsim.report.findings import Findings, Section
 from panelsim.scenario.measures import MEASURES
-from panelsim.scoring.replicate import difference_of
+from panelsim.scoring.pair import difference_of
+
+MOST_COLUMNS = 5
+
+_CEILINGS = " Dotted lines show what knowing the true tastes would allow, which more assessors cannot raise."
 
 
 def findings(plan: StudyPlan) -> Findings:
@@ -16,8 +20,7 @@ def findings(plan: StudyPlan) -> Findings:
     sections = [
         Section(
             "What each study would achieve",
-            "Bars are 95% Monte Carlo intervals. Dotted lines show the recovery that knowing the true tastes "
-            "would allow, which more assessors cannot raise.",
+            "Bars are 95% Monte Carlo intervals." + _CEILINGS * ("ari" in plan.computed),
             plan.plot(),
         ),
         Section(
@@ -38,22 +41,28 @@ def _candidates(plan: StudyPlan) -> pd.DataFrame:
     shown = table[["assessors", *(key for key in plan.scenario.plan.vary if key != "panel.assessors")]]
     shown = shown.rename(columns=lambda key: key.split(".")[-1].replace("_", " "))
     shown = shown.assign(cost=table["cost"].round().astype(int))
-    for name in dict.fromkeys([*plan.goal, "ari", "false_segments", "power", "best_product"]):
-        if table[name].notna().any():
-            shown[MEASURES[name].title.lower()] = table[name].map(MEASURES[name].text, na_action="ignore")
-    shown = shown.rename(columns={"recovery (ari)": "ARI"})
-    return shown.assign(failed=table["failed"], **{"meets goal": table["meets_goal"]})
+    for name in plan.computed[:MOST_COLUMNS]:
+        shown[MEASURES[name].title] = table[name].map(MEASURES[name].text, na_action="ignore")
+    return shown.assign(
+        replicates=table["replicates"], failed=table["failed"], **{"meets goal": table["meets_goal"]}
+    )
 
 
 def _method(plan: StudyPlan) -> list[str]:
     scenario = plan.scenario
     tastes = "drawn anew each time" if scenario.plan.redraw else "kept fixed"
+    level = f"{100 * scenario.analysis.alpha:g}%"
+    by_measure = {
+        "false_segments": "False segments are counted on a panel with no segments but the same product "
+        "means, variances and correlations.",
+        "power": f"Power is the chance that a planned two-sided test at {level} parts two products whose "
+        f"expected marks, in the scenario's own design, are {difference_of(scenario):.3g} apart.",
+        "parity": f"Parity is shown by a one-sided test at {level}, as compare --control makes it.",
+    }
     return [
-        f"Each candidate was simulated {scenario.plan.replicates:,} times, with the products and the "
-        f"segments' tastes {tastes}. Every replicate has new assessors and noise, the same ones for all "
-        "candidates, and is analysed exactly as real ratings would be.",
-        "False segments are counted on a panel with no segments but the same product means, variances "
-        "and correlations. Power is the chance that a planned two-sided test at "
-        f"{100 * scenario.analysis.alpha:g}% parts two products whose true means are "
-        f"{difference_of(scenario):.3g} apart, unless the plan varies that.",
+        f"Each candidate was simulated up to {scenario.plan.replicates:,} times, and less once it was "
+        f"clearly above or below the goal. The products and the segments' tastes were {tastes}. Every "
+        "replicate has new assessors and noise, the same ones for all candidates, and is analysed as real "
+        "ratings would be.",
+        *(text for name, text in by_measure.items() if name in plan.computed),
     ]

@@ -5,19 +5,26 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from panelsim.planning.candidates import described
-from panelsim.planning.estimates import MOST_FAILED, Estimates, Goal, Option, cheapest, closest
-from panelsim.planning.sizing import beyond_ceiling
+from panelsim.planning.candidates import SEPARATION, described
+from panelsim.planning.estimates import (
+    MOST_FAILED,
+    TOO_MANY_FALSE,
+    Estimates,
+    Goal,
+    Option,
+    cheapest,
+    closest,
+)
+from panelsim.planning.sizing import Needed, beyond_ceiling
 from panelsim.scenario.measures import MEASURES
 from panelsim.scenario.plan import Costs
-from panelsim.scoring.replicate import difference_of
+from panelsim.scoring.pair import difference_of
 
-ALWAYS_TOLD = ("false_segments", "power")
-TOO_MANY_FALSE = 0.1
+NEAR_ENOUGH = 0.015  # of a chance
 
 
-def answer(options: Sequence[Option], goal: Goal, probed: Option | None) -> list[str]:
-    chosen = cheapest(options, goal)
+def answer(options: Sequence[Option], goal: Goal, needed: Needed, probed: Option | None) -> list[str]:
+    chosen, separations = cheapest(options, goal), _separations(options, goal)
     told = chosen or closest(options, goal)
     found = told.weakest(goal)
     if chosen:
@@ -25,21 +32,80 @@ def answer(options: Sequence[Option], goal: Goal, probed: Option | None) -> list
             f"The cheapest study that {_goal(goal, found)} has {chosen}, {_price(chosen)}.",
             _achieved(chosen, goal),
             _sureness(options, chosen, goal),
+            *_size(needed, chosen),
+            separations,
         ]
+    elif separations:
+        said = [separations]
     else:
         said = [
             f"No candidate {_goal(goal, found)}. The closest has {told}.",
             _achieved(told, goal),
             _what_would(told, goal, probed),
         ]
-    named = [told, cheapest(options, goal, surely=True), probed]
+    if list(goal) == ["false_segments"]:
+        said.append("A study that is too small to find any segments meets this goal too.")
+    named = [told, cheapest(options, goal, surely=True)]
     return [sentence for sentence in (*said, _false_alarms(named), _failures(options)) if sentence]
 
 
 def first_look(options: Sequence[Option], goal: Goal) -> str:
     chosen = cheapest(options, goal)
     verdict = f"{chosen} may be enough" if chosen else f"none is enough; closest is {closest(options, goal)}"
-    return f"Rough answer from {options[0].estimates[0].done} replicates each: {verdict}."
+    return f"Rough answer so far: {verdict}."
+
+
+def _size(needed: Needed, chosen: Option) -> list[str]:
+    pilot, low, high = chosen.candidate.scenario.pilot, needed.low, needed.high
+    said = []
+    if needed.size and needed.size < 0.95 * chosen.size:
+        said.append(f"About {needed.size:,} would do, which is not among the sizes listed.")
+    if pilot is None or not (low or high):
+        return said
+    span = (
+        f"{low:,} to {high:,}"
+        if low and high
+        else f"at most {high:,}"
+        if high
+        else f"{low:,} or more, and perhaps more than any size tried,"
+    )
+    said.append(
+        f"The chances allow for the pilot having had only {pilot.assessors:,} people, and so the size needed "
+        f"could be {span} assessors (90% range).".replace(", assessors", "")
+    )
+    if not high:
+        return [*said, "A larger pilot is the better buy, since this one leaves the size so open."]
+    # Insuring against the doubt costs `spare` people, and that falls with the root of the pilot's size.
+    spare = high - (needed.size or chosen.size)
+    best = round((max(spare, 0) * np.sqrt(pilot.assessors) / 2) ** (2 / 3))
+    saved = round(spare * (1 - np.sqrt(pilot.assessors / max(best, 1))))
+    if best < 1.25 * pilot.assessors:
+        return [*said, "A larger pilot would cost more people than it is likely to save."]
+    return [
+        *said,
+        f"If you would recruit for the top of that range, a larger pilot is the better buy: about "
+        f"{best - pilot.assessors:,} more people in it should save about {saved:,} in the study.",
+    ]
+
+
+def _separations(options: Sequence[Option], goal: Goal) -> str:
+    """How far apart segments must be for each study, where the plan varies that and asks about them."""
+    if SEPARATION not in options[0].candidate.assumption or any(
+        MEASURES[name].analysis != "segmentation" for name in goal
+    ):
+        return ""
+    parts, aim = [], _goal(goal, options[0].estimates[0])
+    for option in sorted(options, key=lambda each: each.cost):
+        scored = [
+            (found.candidate.assumption[SEPARATION], found.row(goal)["meets_goal"])
+            for found in option.estimates
+        ]
+        missed = max((apart for apart, met in scored if met is False), default=-1)
+        least = min((apart for apart, met in scored if met and apart > missed), default=None)
+        parts.append(
+            f"{f'more than {missed:g}' if least is None else f'{least:g}'} points apart for {option}"
+        )
+    return f"For a study that {aim}, segments must be {'; '.join(parts)}."
 
 
 def _goal(goal: Goal, found: Estimates) -> str:
@@ -48,8 +114,10 @@ def _goal(goal: Goal, found: Estimates) -> str:
 
 
 def _phrase(name: str, value: str, found: Estimates) -> str:
-    difference = f"a difference of {difference_of(found.candidate.scenario):.3g}"
-    return MEASURES[name].phrase.format(value).replace("the stated difference", difference)
+    scenario = found.candidate.scenario
+    return MEASURES[name].phrase.format(
+        value, **dict(scenario.plan) | {"difference": difference_of(scenario)}
+    )
 
 
 def _joined(phrases: Iterable[str]) -> str:
@@ -64,21 +132,24 @@ def _price(option: Option) -> str:
 
 
 def _achieved(option: Option, goal: Goal) -> str:
-    found, phrases = option.weakest(goal), []
-    for name in dict.fromkeys([*goal, *ALWAYS_TOLD]):
+    found, phrases, counts = option.weakest(goal), [], set()
+    for name in dict.fromkeys([*goal, *found.candidate.scenario.plan.measures, "false_segments"]):
         if not np.isnan(estimate := found.estimate(name)).any():
             mean, low, high = map(MEASURES[name].text, estimate)
             phrases.append(_phrase(name, f"{mean} ({low} to {high})", found))
+            counts.add(found.count(name))
     if not phrases:
         return ""
     under = ""
     if len(option.estimates) > 1:
         under = f" under the hardest assumption ({described(found.candidate.assumption)})"
-    return f"In {found.done:,} simulated studies{under}, it {_joined(phrases)}."
+    count = " to ".join(f"{each:,}" for each in sorted({min(counts), max(counts)}))
+    return f"In {count} simulated studies{under}, it {_joined(phrases)}."
 
 
 def _sureness(options: Sequence[Option], chosen: Option, goal: Goal) -> str:
-    if chosen.lead(goal, surely=True) >= 0:
+    chances = all(MEASURES[name].kind == "chance" for name in goal)
+    if chosen.lead(goal, surely=True) >= -NEAR_ENOUGH * chances:
         return ""
     doubt = "That is too close to the goal to be sure"
     if safe := cheapest(options, goal, surely=True):
@@ -92,7 +163,7 @@ def _what_would(nearest: Option, goal: Goal, probed: Option | None) -> str:
         limit = "More assessors alone cannot help: even knowing the true tastes would fall short. "
     if probed is None:
         return f"{limit}Try more assessors, more ratings from each, or an easier goal."
-    rough = f"on a rough check of {probed.estimates[0].done} replicates"
+    rough = f"on a rough check of {probed.estimates[0].replicates} replicates"
     if probed.lead(goal) >= 0:
         return f"{limit}{probed} would reach it {rough}, {_price(probed)}; add that to the plan to confirm."
     return f"{limit}Even {probed} fell short {rough}, so ease the goal or have products rated twice."
@@ -115,8 +186,9 @@ def _failures(options: Sequence[Option]) -> str:
     errors = Counter(error for found in estimates for error in found.errors.values())
     if not errors:
         return ""
+    replicates = sum(found.replicates for found in estimates)
     return (
-        f"An analysis failed in {errors.total():,} of {sum(found.done for found in estimates):,} replicates, "
+        f"An analysis failed in {errors.total():,} of {replicates:,} replicates, "
         f"most often with “{errors.most_common(1)[0][0]}” Measures are over the fits that worked, and none "
         f"counts towards the goal if more than {MOST_FAILED:.0%} failed."
     )

@@ -1,13 +1,11 @@
-"""What a worker does for a plan: one replicate of one candidate, or its ceilings."""
+"""What a worker does for a plan: one analysis of one replicate, or a candidate's ceilings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from panelsim.designs.design import Design
-from panelsim.panel.study import simulate
-from panelsim.runtime.runner import NOT_THE_TASKS_FAULT, failure
 from panelsim.scenario.measures import MEASURES
 from panelsim.scenario.scenario import Scenario
 from panelsim.scoring.ceiling import ceiling, studies_needed
@@ -22,27 +20,26 @@ def replicate_seed(seed: int, number: int) -> int:
 
 
 def run_replicate(
-    scenario: Scenario, design: Design | None, seed: int, names: Sequence[str]
-) -> dict[str, Any]:
-    """The measures that could be computed, and under `error` what went wrong with the others."""
-    replicate, values = Replicate(_drawn(scenario, seed), seed, design), dict[str, Any]()
-    for name in names:
-        try:
-            values[name] = MEASURES[name].compute(replicate)
-        except NOT_THE_TASKS_FAULT:
-            raise
-        except Exception as error:
-            values.setdefault("error", f"{MEASURES[name].analysis}: {failure(error)}")
-    return values
+    scenario: Scenario, design: Design | None, own: Mapping[str, Any], seed: int, analysis: str
+) -> dict[str, float]:
+    """Every measure that rests on the analysis, since the others cost nothing more."""
+    replicate = Replicate(_drawn(scenario, seed), seed, design, own, doubts_the_pilot=True)
+    return {
+        name: measure.compute(replicate)
+        for name, measure in MEASURES.items()
+        if measure.analysis == analysis and not measure.lacks(scenario)
+    }
 
 
-def run_ceiling(scenario: Scenario, design: Design | None, seed: int) -> dict[str, float]:
+def run_ceiling(
+    scenario: Scenario, design: Design | None, own: Mapping[str, Any], seed: int
+) -> dict[str, float]:
     """Redrawn tastes each have their own ceiling, so several are averaged."""
     ceilings = []
     for draw in range(MOST_REDRAWN_CEILINGS if scenario.plan.redraw else 1):
         drawn = _drawn(scenario, replicate_seed(seed, draw + 1))
         seeds = (replicate_seed(seed, 1 + number) for number in range(studies_needed(drawn.panel.assessors)))
-        ceilings.append(ceiling([simulate(drawn, each, design=design) for each in seeds]))
+        ceilings.append(ceiling([Replicate(drawn, each, design, own).study for each in seeds]))
     return {name: float(np.mean([each[name] for each in ceilings])) for name in ceilings[0]}
 
 

@@ -10,9 +10,11 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
-Z = 1.96
+from panelsim.maps.population import separation
+
+TIED = 0.005  # points of the 9-point scale
 
 Scenario: TypeAlias = Any  # these two stand above this file
 Replicate: TypeAlias = Any  # in scoring/replicate.py
@@ -22,7 +24,29 @@ Requirement = Callable[[Scenario], str | None]
 
 
 def _segments(scenario: Scenario) -> str | None:
-    return None if scenario.panel.n_segments > 1 else "needs segments. Set panel.segments to 2 or more"
+    if scenario.panel.n_segments > 1 and separation(scenario.population.means) > 0.01:
+        return None
+    return (
+        "needs segments, and this scenario has none, so finding nothing would count as right. To learn how "
+        "far apart segments must be for each size to find them, set panel.segments = 2 and give "
+        "panel.separation and panel.assessors several values in plan.vary"
+    )
+
+
+def _chosen_count(scenario: Scenario) -> str | None:
+    if scenario.analysis.segments is None:
+        return None
+    return "is decided by analysis.segments, whatever the ratings. Remove that key, or use ari or correct"
+
+
+def _a_best_product(scenario: Scenario) -> str | None:
+    if scenario.plan.redraw or np.ptp(scenario.product_means) > TIED * scenario.scale.unit:
+        return None
+    return "needs a best product, but in this scenario all are liked alike. Use power, with plan.difference"
+
+
+def _margin(scenario: Scenario) -> str | None:
+    return None if scenario.plan.margin else "needs plan.margin, the loss that can be tolerated, such as 0.4"
 
 
 def _recipes(scenario: Scenario) -> str | None:
@@ -38,12 +62,13 @@ def _rms(errors: NDArray[np.float64]) -> float:
 @dataclass(frozen=True)
 class Measure:
     title: str
-    phrase: str  # {} is the value
+    phrase: str  # {} is the value, and the keys of [plan] can be named
     analysis: str  # the attribute of a Replicate that it rests on
     compute: Callable[[Replicate], float]
-    kind: Literal["chance", "share", "amount"] = "chance"  # for a chance, each replicate gives yes or no
+    kind: Literal["chance", "share", "amount"] = "chance"
     lower_is_better: bool = False
     requires: tuple[Requirement, ...] = ()
+    can_be_a_goal: bool = True
 
     def lacks(self, scenario: Scenario) -> str | None:
         return next(filter(None, (requirement(scenario) for requirement in self.requires)), None)
@@ -51,8 +76,8 @@ class Measure:
     def text(self, value: float) -> str:
         return f"{value:.2f}" if self.kind == "amount" else f"{value:.0%}"
 
-    def estimate(self, values: NDArray[np.float64]) -> tuple[float, float, float]:
-        """The mean of those that are known, with a 95% interval: Wilson's for a chance, else Student's.
+    def estimate(self, values: NDArray[np.float64], level: float = 0.95) -> tuple[float, float, float]:
+        """The mean of those that are known, with an interval: Wilson's for yes or no, else Student's.
 
         scipy.stats has Wilson's too, but importing it takes 0.4 s in every worker.
         """
@@ -60,11 +85,12 @@ class Measure:
         if len(known) < 2:
             return (known[0] if len(known) else np.nan), np.nan, np.nan
         n, mean = len(known), float(known.mean())
-        if self.kind == "chance":
-            centre = (n * mean + Z**2 / 2) / (n + Z**2)
-            margin = Z * np.sqrt(n * mean * (1 - mean) + Z**2 / 4) / (n + Z**2)
+        if self.kind == "chance" and np.isin(known, (0, 1)).all():
+            z = ndtri((1 + level) / 2)
+            centre = (n * mean + z**2 / 2) / (n + z**2)
+            margin = z * np.sqrt(n * mean * (1 - mean) + z**2 / 4) / (n + z**2)
         else:
-            centre, margin = mean, stdtrit(n - 1, 0.975) * known.std(ddof=1) / np.sqrt(n)
+            centre, margin = mean, stdtrit(n - 1, (1 + level) / 2) * known.std(ddof=1) / np.sqrt(n)
         most = np.inf if self.kind == "amount" else 1
         return mean, max(centre - margin, min(mean, 0)), min(centre + margin, most)
 
@@ -77,6 +103,7 @@ MEASURES = {
     "right_count": Measure(
         "Right number of segments", "finds the right number of segments {} of the time",
         "segmentation", lambda r: r.segmentation.n_segments == r.scenario.panel.n_segments,
+        requires=(_segments, _chosen_count),
     ),
     "ari": Measure(
         "Recovery (ARI)", "recovers the segments with an ARI of {}",
@@ -90,19 +117,24 @@ MEASURES = {
     ),
     "n_segments": Measure(
         "Segments found", "finds {} segments on average",
-        "segmentation", lambda r: r.segmentation.n_segments, "amount",
+        "segmentation", lambda r: r.segmentation.n_segments, "amount", can_be_a_goal=False,
     ),
     "false_segments": Measure(
         "False segments", "reports segments where there are none {} of the time",
-        "without_segments", lambda r: r.without_segments.n_segments > 1, lower_is_better=True,
+        "without_segments", lambda r: r.without_segments.n_segments > 1,
+        lower_is_better=True, requires=(_chosen_count,),
     ),
     "power": Measure(
-        "Power", "detects the stated difference between two products {} of the time",
-        "pair", lambda r: r.is_significant(r.pair.p_value),
+        "Power", "detects a difference of {difference:.3g} between two products {} of the time",
+        "unequal_pair", lambda r: r.unequal_pair.differ,
     ),
     "power_letters": Measure(
         "Power by letters", "gives the two products different letters {} of the time",
-        "pair", lambda r: r.is_significant(r.pair.adjusted_p_value),
+        "unequal_pair", lambda r: r.unequal_pair.differ_among_all,
+    ),
+    "parity": Measure(
+        "Parity shown", "shows that an equal product is no more than {margin:g} worse {} of the time",
+        "equal_pair", lambda r: r.equal_pair.not_worse(r.scenario.plan.margin), requires=(_margin,),
     ),
     "any_difference": Measure(
         "Any difference", "finds that the products differ {} of the time",
@@ -110,7 +142,7 @@ MEASURES = {
     ),
     "best_product": Measure(
         "Best product first", "ranks the best product first {} of the time",
-        "comparison", lambda r: r.is_best(r.comparison.best),
+        "comparison", lambda r: r.is_best(r.comparison.best), requires=(_a_best_product,),
     ),
     "means_rmse": Measure(
         "Error of means", "misses product means by {} points",
@@ -129,6 +161,6 @@ MEASURES = {
     "own_mean_rmse": Measure(
         "Error of own mean", "has own means that miss by {} points",
         "models", lambda r: _rms(r.formulas.own_mean_errors),
-        "amount", lower_is_better=True, requires=(_recipes,),
+        "amount", lower_is_better=True, requires=(_recipes,), can_be_a_goal=False,
     ),
 }  # fmt: skip

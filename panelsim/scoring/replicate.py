@@ -1,36 +1,44 @@
 """One simulated study, and the analyses of it. Each is made only when a measure asks for it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy.spatial.distance import pdist
 
-from panelsim.comparison.compare import Comparison, Difference, compare
+from panelsim.comparison.compare import Comparison, compare
 from panelsim.designs.design import Design
 from panelsim.modelling.fit import fit_models
 from panelsim.modelling.result import Models
 from panelsim.panel.study import Study, simulate
 from panelsim.runtime.errors import InputError
-from panelsim.scenario.keys import require_among
+from panelsim.scenario.measures import TIED
 from panelsim.scenario.scenario import Scenario
-from panelsim.scoring import truth
+from panelsim.scoring import doubt, truth
+from panelsim.scoring.pair import PairTest, difference_of, median_pair, with_difference
 from panelsim.segmentation.result import Segmentation
 from panelsim.segmentation.segment import segment
 
-USUAL_DIFFERENCE = 0.5  # points of the 9-point scale
-TIED = 0.005
+
+def is_standard(scenario: Scenario, own: Mapping[str, Any]) -> bool:
+    """Whether a pair's estimated difference is sure to centre on the difference of its expected marks."""
+    return not own and scenario.design.file is None and getattr(scenario.design, "waves", 1) == 1
 
 
 @dataclass(frozen=True, eq=False)
 class Replicate:
+    """`own` holds a user's own assessors or scheduler, as `simulate` takes them."""
+
     scenario: Scenario
     seed: int
     design: Design | None = None
+    own: Mapping[str, Any] = field(default_factory=dict)
+    doubts_the_pilot: bool = False
 
     @cached_property
     def study(self) -> Study:
-        return self._simulated(self.scenario)
+        return self._simulated(self._people)
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -45,13 +53,15 @@ class Replicate:
         """Of a panel that has none, but the same product means and covariance."""
         if self.scenario.panel.n_segments == 1:
             return self.segmentation
-        return self._segmented(self._simulated(self.scenario.without_segments()))
+        return self._segmented(self._simulated(self._people.without_segments()))
 
     @cached_property
-    def pair(self) -> Difference:
-        """The test of two products that are `plan.difference` apart."""
-        moved, pair = with_difference(self.scenario)
-        return self._compared(self._simulated(moved)).difference(*pair)
+    def unequal_pair(self) -> PairTest:
+        return self._pair_test(difference_of(self.scenario))
+
+    @cached_property
+    def equal_pair(self) -> PairTest:
+        return self._pair_test(0.0)
 
     @cached_property
     def models(self) -> Models:
@@ -83,8 +93,28 @@ class Replicate:
             raise InputError("There are too few ratings to test differences between products.")
         return p_value < self.scenario.analysis.alpha
 
+    @cached_property
+    def _people(self) -> Scenario:
+        return doubt.plausible(self.scenario, self.seed) if self.doubts_the_pilot else self.scenario
+
+    def _pair_test(self, difference: float) -> PairTest:
+        standard, scenario = is_standard(self.scenario, self.own), self.scenario
+        moved, pair = with_difference(scenario if standard else self._people, difference)
+        if standard and not scenario.plan.pair:
+            found = median_pair(self._compared(self._simulated(scenario)))
+        else:
+            found = self._compared(self._simulated(moved)).difference(
+                *(scenario.products.names[each] for each in pair)
+            )
+        self.is_significant(found.p_value)
+        first, second = (moved.population.shares @ moved.ballot.means(moved.population))[pair]
+        true = first - second if standard else None
+        return PairTest(
+            found, scenario.analysis.alpha, scenario.products.count, true, doubt.spread_error(scenario)
+        )
+
     def _simulated(self, scenario: Scenario) -> Study:
-        return simulate(scenario, self.seed, design=self.design)
+        return simulate(scenario, self.seed, design=self.design, **self.own)
 
     def _compared(self, study: Study) -> Comparison:
         return compare(study.responses, alpha=self.scenario.analysis.alpha)
@@ -92,29 +122,3 @@ class Replicate:
     def _segmented(self, study: Study) -> Segmentation:
         analysis = self.scenario.analysis
         return segment(study.responses, segments=analysis.segments, method=analysis.method)
-
-
-def difference_of(scenario: Scenario) -> float:
-    stated = scenario.plan.difference
-    return USUAL_DIFFERENCE * scenario.scale.unit if stated is None else stated
-
-
-def with_difference(scenario: Scenario) -> tuple[Scenario, tuple[str, str]]:
-    """The scenario with two products moved until their true means differ by just `plan.difference`.
-
-    By default they are a typical pair: people disagree about it as much as about the median pair.
-    """
-    names, scale, half = scenario.products.names, scenario.scale, difference_of(scenario) / 2
-    if scenario.plan.pair:
-        require_among(scenario.plan.pair, names, "plan.pair", "product")
-        pair = [names.index(name) for name in scenario.plan.pair]
-    else:
-        disagreement = pdist(np.vstack([scenario.population.loadings(), np.zeros(len(names))]).T).round(6)
-        median = np.argsort(disagreement, kind="stable")[len(disagreement) // 2]
-        pair = [int(each[median]) for each in np.triu_indices(len(names), 1)]
-    if half >= (scale.high - scale.low) / 2:
-        raise InputError(f"plan.difference is {2 * half:g}, the whole scale or more. Use a smaller one.")
-    means = scenario.product_means.clip(scale.low, scale.high)
-    means[pair] = means[pair].mean().clip(scale.low + half, scale.high - half) + np.array([half, -half])
-    moved = scenario.with_values({"panel.means": means, "panel.mean": None, "panel.product_sd": None})
-    return moved, (names[pair[0]], names[pair[1]])

@@ -29,10 +29,13 @@ LEFT_OUT = {
 }
 
 
-def run(scenario: ScenarioSource, seed: int | None = None) -> "ScoredStudy":
-    """Simulate one study, then compare, segment and model its ratings as if they were real."""
+def run(scenario: ScenarioSource, seed: int | None = None, **own: Any) -> "ScoredStudy":
+    """Simulate one study, then compare, segment and model its ratings as if they were real.
+
+    `own` is `assessors=` or `scheduler=`, as `simulate` takes them.
+    """
     scenario = as_scenario(scenario)
-    replicate, left_out = Replicate(scenario, scenario.seed if seed is None else seed), []
+    replicate, left_out = Replicate(scenario, scenario.seed if seed is None else seed, own=own), []
     study, found = replicate.study, dict.fromkeys(LEFT_OUT)
     for name, words in LEFT_OUT.items():
         try:
@@ -63,7 +66,9 @@ class ScoredStudy(Result):
                     scores[name] = measure.compute(self.replicate)
         if "ari" in scores:
             others = range(study.seed + 1, study.seed + studies_needed(scenario.panel.assessors))
-            scores |= ceiling([study, *(simulate(scenario, seed) for seed in others)], scored=1)
+            scores |= ceiling(
+                [study, *(simulate(scenario, seed, **self.replicate.own) for seed in others)], scored=1
+            )
         return scores
 
     def answer(self) -> list[str]:
@@ -91,9 +96,9 @@ class ScoredStudy(Result):
             return ""
         truth, picked = true_means(self.study), self.comparison.best
         verdict = f"but {truth.idxmax()} is truly liked more, by {truth.max() - truth[picked]:.2f} points"
-        if self.scores["best_product"]:
+        if self.scores.get("best_product", True):
             verdict = (
-                "which is right" if self.scores["best_product"] is True else "though all are liked alike"
+                "which is right" if self.scores.get("best_product") is True else "though all are liked alike"
             )
         return (
             f"It ranked {picked} first, {verdict}, and "

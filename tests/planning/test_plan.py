@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 import panelsim
 from panelsim.scenario.measures import MEASURES
 from panelsim.scoring.ceiling import ceiling
+from panelsim.scoring.pair import with_difference
 
 NORMAL = {"preset": "ideal", "inconsistency": 1.0, "clipping": False}
 
@@ -29,7 +31,7 @@ def textbook(plan):
 
 def test_a_replicate_is_what_segment_gives_on_the_same_ratings():
     base = scenario(
-        {"replicates": 3, "vary": {"design.per_assessor": [4, 6]}, "goal": {"power": 0}}, segments=2
+        {"replicates": 2, "vary": {"design.per_assessor": [4, 6]}, "goal": {"ari": 0}}, segments=2
     )
     replicates = panelsim.plan_study(base, jobs=1).replicates
     for row in replicates.to_dict("records"):
@@ -39,28 +41,109 @@ def test_a_replicate_is_what_segment_gives_on_the_same_ratings():
         found = panelsim.segment(study.responses)
         assert row["n_segments"] == found.n_segments
         assert row["ari"] == adjusted_rand_score(study.assessors["segment"], found.assignments["segment"])
-    assert replicates["study_seed"].nunique() == 3
+    assert replicates["study_seed"].nunique() == 2
 
 
-@pytest.mark.parametrize("difference", [0.0, 1.2])
-def test_power_is_that_of_the_noncentral_t(difference):
-    row = panelsim.plan(textbook({"replicates": 400, "difference": difference, "goal": {"power": 0}})).iloc[0]
-    # Serving position takes one degree of freedom.
-    critical, shift = stats.t.isf(0.025, 6), difference / np.sqrt(2 / 8)
-    exact = stats.nct.sf(critical, 6, shift) + stats.nct.sf(critical, 6, -shift)
-    assert abs(row["power"] - exact) < 3 * np.sqrt(exact * (1 - exact) / 400)
+def t_power(assessors, shift, level):
+    """Of a one-sided paired test with noise of SD 1. Serving position takes one degree of freedom."""
+    return stats.nct.sf(stats.t.isf(level, assessors - 2), assessors - 2, shift / np.sqrt(2 / assessors))
+
+
+@pytest.mark.parametrize(("assessors", "difference"), [(20, 0.0), (20, 0.5), (60, 0.5)])
+def test_power_and_parity_are_those_of_the_noncentral_t(assessors, difference):
+    plan = {
+        "replicates": 80,
+        "difference": difference,
+        "margin": 0.4,
+        "goal": {"power": 0},
+        "measures": ["power", "parity"],
+    }
+    row = panelsim.plan(textbook(plan).with_values({"panel.assessors": assessors}), jobs=1).iloc[0]
+    exact = t_power(assessors, difference, 0.025) + t_power(assessors, -difference, 0.025)
+    assert [row["power"], row["parity"]] == pytest.approx([exact, t_power(assessors, 0.4, 0.05)], abs=0.025)
+    assert row["power_high"] - row["power_low"] < 0.06  # a count of 80 would leave about 0.2
+
+
+def test_the_stated_difference_is_on_the_ballot_and_its_power_is_what_compare_achieves():
+    base = scenario(
+        {"pair": ["P1", "P2"], "replicates": 40, "measures": ["power"], "goal": {"power": 0}}, assessors=100
+    )
+    moved, _ = with_difference(base, 0.5)
+    tests = [
+        panelsim.compare(panelsim.simulate(moved, seed).responses).difference("P1", "P2")
+        for seed in range(300)
+    ]
+    assert np.mean([each.estimate for each in tests]) == pytest.approx(0.5, abs=0.035)
+    counted = np.mean([each.p_value < 0.05 for each in tests])
+    assert panelsim.plan(base, jobs=1)["power"].item() == pytest.approx(counted, abs=0.07)
+
+
+def test_a_search_for_power_lands_on_the_textbook_size_and_computes_nothing_else():
+    planned = panelsim.plan_study(textbook({"search": True, "difference": 0.3, "replicates": 60}), jobs=1)
+    exact = next(size for size in range(20, 999) if t_power(size, 0.3, 0.025) >= 0.8)
+    summary, table = planned.summary(), planned.table
+    assert exact * 0.97 <= summary["recommended"]["assessors"] <= exact * 1.05 and len(table) < 6
+    assert exact * 0.9 < summary["assessors_low"] <= exact <= summary["assessors_high"] < exact * 1.1
+    assert table[["n_segments", "ari", "best_product", "model_rmse", "ari_replicates"]].isna().all(axis=None)
+    assert set(table["power_replicates"]) == {20, 60} and not table["meets_goal"].iloc[0]
+
+
+def test_a_list_of_sizes_says_when_fewer_would_do():
+    table = panelsim.plan(textbook({"vary": {"panel.assessors": [30, 120]}, "replicates": 30}), jobs=1)
+    assert re.search(r"has 120 assessors.*About 6\d would do", table.attrs["answer"])
+
+
+@pytest.mark.parametrize(
+    ("difference", "advice"), [(0.5, "cost more people than"), (0.1, "is the better buy")]
+)
+def test_the_pilots_doubt_widens_the_range_and_prices_a_larger_pilot(difference, advice):
+    sure = textbook({"search": [20, 4000], "difference": difference, "replicates": 20})
+    planned = panelsim.plan_study(sure.with_values({"pilot": {"assessors": 50, "spread_error": 0.1}}), jobs=1)
+    summary, size = planned.summary(), 2 * (2.8 / difference) ** 2
+    ends = summary["assessors_low"] / size, summary["assessors_high"] / size
+    assert ends == pytest.approx(np.exp([-0.33, 0.33]), rel=0.08) and advice in " ".join(planned.answer())
+
+
+def test_the_pilots_doubt_lowers_a_high_chance():
+    plan = {"replicates": 60, "measures": ["power", "best_product"], "difference": 0.7, "goal": {"power": 0}}
+    sure = scenario(plan, 3, means=[5.6, 5, 5], personal=0, behaviour=NORMAL)
+    doubtful = sure.with_values({"pilot": {"assessors": 8, "spread_error": 0.3, "mean_error": 0.35}})
+    high, lower = (panelsim.plan(each, jobs=1).iloc[0] for each in (sure, doubtful))
+    assert (
+        high["power"] > 0.95 > 0.92 > lower["power"] and high["best_product"] > 0.98 > lower["best_product"]
+    )
+
+
+def test_the_pilots_doubt_gives_a_range_for_a_goal_that_is_counted():
+    base = scenario(
+        {"search": [10, 2000], "replicates": 30, "goal": {"best_product": 0.8}}, 3, means=[5.5, 5, 4.5]
+    )
+    summary = panelsim.plan_study(
+        base.with_values({"pilot": {"assessors": 99, "mean_error": 0.15}}), jobs=1
+    ).summary()
+    assert (
+        (summary["assessors_low"] or 0) < summary["recommended"]["assessors"] < summary["assessors_high"] / 3
+    )
+
+
+def test_fatigue_is_not_hidden_by_stating_the_difference_on_the_ballot():
+    plan = {"replicates": 20, "vary": {"design.sessions": [1, 3]}, "goal": {"power": 0}}
+    tired, rested = panelsim.plan(scenario(plan, 12, behaviour={"tau": 4}), jobs=1)["power"]
+    assert rested > tired + 0.08
 
 
 def test_failed_fits_are_counted_and_not_scored():
-    planned = panelsim.plan_study(textbook({"replicates": 4, "goal": {"power": 0}}), jobs=1)
+    planned = panelsim.plan_study(
+        textbook({"replicates": 4, "goal": {"power": 0}, "measures": ["n_segments"]}), jobs=1
+    )
     row = planned.table.iloc[0]
-    assert row["failed"] == 4 and np.isnan(row["right_count"]) and not np.isnan(row["power"])
+    assert row["failed"] == 4 and np.isnan(row["n_segments"]) and not np.isnan(row["power"])
     assert "failed in 4 of 4" in planned.answer()[-1] and "Too few assessors" in planned.answer()[-1]
 
 
 def test_a_candidate_with_many_failures_is_not_recommended(monkeypatch):
     stand_in(monkeypatch, "power", lambda r: True if r.seed % 2 else 1 / 0)
-    row = panelsim.plan(textbook({"replicates": 10}).with_values({"panel.assessors": 1}), jobs=1).iloc[0]
+    row = panelsim.plan(textbook({"replicates": 10}), jobs=1).iloc[0]
     assert row["power"] == 1 and not row["recommended"]
 
 
@@ -96,6 +179,66 @@ def test_the_cheapest_study_must_work_under_every_assumption(monkeypatch):
     assert "too close to the goal to be sure" in table.attrs["answer"]
 
 
+def test_settled_candidates_stop_early_and_close_ones_run_on(monkeypatch):
+    chances = {20: 0.1, 40: 0.8, 80: 1.0, 160: 0.9}
+    stand_in(monkeypatch, "power", lambda r: r.seed % 100 < 100 * chances[r.scenario.panel.assessors])
+    stand_in(monkeypatch, "power_letters", lambda r: 0)
+    table = panelsim.plan(scenario({"vary": {"panel.assessors": list(chances)}}), jobs=1)
+    assert table["power_replicates"].tolist() == table["replicates"].tolist() == [20, 200, 30, 30]
+
+
+def test_a_measure_is_scored_only_where_it_applies(monkeypatch):
+    quick(monkeypatch, lambda s: 0.9)
+    table = panelsim.plan(
+        scenario({"replicates": 2, "vary": {"panel.segments": [1, 2]}, "goal": {"ari": 0.5}}), jobs=1
+    )
+    assert table["ari"].isna().tolist() == table["meets_goal"].isna().tolist() == [True, False]
+    assert table["recommended"].all()
+
+
+def test_it_says_how_far_apart_segments_must_be_for_each_size(monkeypatch):
+    quick(monkeypatch, lambda s: s.panel.assessors * s.panel.separation >= 150)
+    vary = {"panel.assessors": [50, 100, 120], "panel.separation": [1.0, 1.3, 2.0]}
+    said = panelsim.plan(scenario({"replicates": 2, "vary": vary}, segments=2), jobs=1).attrs["answer"]
+    assert re.search(
+        "more than 2 points apart for 50 .*; 2 points apart for 100 .*; 1.3 points apart for 120", said
+    )
+
+
+def test_a_watcher_sees_the_table_so_far_and_can_stop_a_plan_that_then_resumes(tmp_path):
+    base, seen = textbook({"search": True, "replicates": 30}), []
+
+    def watch(table):
+        seen.append(table)
+        if len(table) == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        panelsim.plan(base, save_in=tmp_path, watch=watch)
+    saved = {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*.json")}
+    assert seen[0]["power"].notna().all() and len(saved) >= 20
+    assert panelsim.plan(base, save_in=tmp_path).equals(panelsim.plan(base))
+    assert all(file.stat().st_mtime_ns == when for file, when in saved.items())
+
+
+def blind(share):
+    class Blind(panelsim.Assessor):
+        on_arrays = True
+
+        def taste(self):
+            return share * super().taste()
+
+    return Blind
+
+
+def test_own_assessors_are_used_on_any_number_of_workers_and_their_code_keys_the_saved_work(tmp_path):
+    base = textbook({"replicates": 20, "difference": 3, "goal": {"power": 0}})
+    sighted = panelsim.plan(base, assessors=blind(1), jobs=1, save_in=tmp_path)
+    unsighted = panelsim.plan(base, assessors=blind(0), jobs=2, save_in=tmp_path)
+    assert sighted["power"].item() > 0.9 and unsighted["power"].item() < 0.25
+    assert unsighted.equals(panelsim.plan(base, assessors=blind(0), jobs=1))
+
+
 def test_a_search_finds_the_smallest_sufficient_panel(monkeypatch):
     quick(monkeypatch, lambda s: s.panel.assessors >= 137)
     table = panelsim.plan(scenario({"replicates": 2, "search": True}), jobs=1)
@@ -110,7 +253,7 @@ def test_a_missed_goal_says_what_would_reach_it(monkeypatch):
 
 
 def test_kmeans_is_caught_inventing_segments():
-    base = scenario({"replicates": 6, "goal": {"power": 0}}, segments=2, analysis={"method": "kmeans"})
+    base = scenario({"replicates": 6, "goal": {"ari": 0}}, segments=2, analysis={"method": "kmeans"})
     table = panelsim.plan(base, jobs=1)
     assert table["false_segments"].item() == 1 and "false segments too often" in table.attrs["answer"]
 
@@ -149,6 +292,18 @@ def test_intervals_match_scipy():
         ({"replicates": 10**9}, "limit"),
         ({"pair": ["P1", "Q"]}, "plan.pair"),
         ({"goal": {"ari": 0.5}}, "needs segments"),
+        ({"goal": {"right_count": 0.8}}, "how far apart segments must be"),
+        ({"goal": {"parity": 0.8}}, "needs plan.margin"),
+        ({"goal": {"power": 80}}, "Write 80% as 0.8"),
+        ({"goal": {"n_segments": 2}}, "cannot be a goal"),
+        ({"measures": ["powr"]}, "plan.measures"),
+        ({"difference": 7.9}, "can differ by at most"),
+        ({"search": True, "goal": {"false_segments": 0.1}}, "too small to find"),
+        ({"goal": {"best_product": 0.8}, "vary": {"panel.product_sd": [0]}}, "liked alike"),
+        (
+            {"goal": {"right_count": 0.8}, "vary": {"panel.segments": [2], "analysis.segments": [2]}},
+            "is decided by",
+        ),
     ],
 )
 def test_an_impossible_plan_is_refused_before_it_starts(plan, said, tmp_path):

@@ -65,13 +65,17 @@ class Ballot:
         """
         if self.is_exact:
             return liking + self.scale.middle
-        level = liking.mean(axis=1) if level is None else level
-        (row, down), (column, along) = self._on_grid(liking, LIKINGS), self._on_grid(level[:, None], LEVELS)
-        shifts = _shifts(self)
-        low, high = (
-            shifts[at, column] * (1 - along) + shifts[at, column + 1] * along for at in (row, row + 1)
-        )
-        return liking + self.scale.middle + low + (high - low) * down
+        grid = (_shifts(self).T + np.linspace(self.scale.low, self.scale.high, LIKINGS)).ravel()
+        across = grid[LIKINGS:] - grid[:-LIKINGS]  # to the next level
+        rise, twist = np.diff(grid), np.diff(across)
+        column, along = self._on_grid(liking.mean(axis=1) if level is None else level, LEVELS)
+        marks, step = np.empty(liking.shape[::-1]), max(1, 2**14 // len(liking))  # which stays in cache
+        for first in range(0, len(marks), step):
+            cell, down = self._on_grid(np.ascontiguousarray(liking.T[first : first + step]), LIKINGS)
+            cell += LIKINGS * column
+            shift = along * (across.take(cell) + down * twist.take(cell))
+            marks[first : first + step] = grid.take(cell) + down * rise.take(cell) + shift
+        return marks.T
 
     def means(self, population: Population) -> Array:
         """Segments by products: the mean expected mark."""

@@ -44,9 +44,9 @@ def test_the_best_product_is_first_when_it_leads_and_by_luck_when_it_hardly_does
 
 def test_letters_part_a_pair_less_often_than_its_own_test():
     studies = replicates(60, 12, {"difference": 0.5}, personal=0, behaviour=NORMAL)
-    # A difference of 2.74 standard errors, against 1.96 alone and 3.27 among 12 products.
+    # A difference of 2.74 standard errors, against t = 2.00 alone and 3.44 among 12 products.
     assert mean("power", studies) == pytest.approx(0.77, abs=0.03)
-    assert mean("power_letters", studies) == pytest.approx(0.28, abs=0.03)
+    assert mean("power_letters", studies) == pytest.approx(0.255, abs=0.03)
 
 
 def test_the_error_of_means_and_the_overall_test_on_equal_products():

@@ -1,37 +1,72 @@
-"""How well the default method recovers the yardstick's segments, not told their count."""
+"""The default method's verdicts and groups on populations of many shapes, never told the count.
 
+Give a number of panels for each row, and optionally a pattern that picks the rows.
+"""
+
+import re
 import sys
+from functools import partial
 
+import joblib
 import numpy as np
+import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 import panelsim
-from analysis.shared import yardstick
+from analysis import shapes
+from analysis.shared import populations, yardstick
+from analysis.unsegmented_panels import PANELS
 
-STUDIES = [(3, 0.9, 6), (6, 1.3, 6), (3, 0.6, 6), (3, 0.9, 3)]
-FIRST_SEED = 0
-
-
-def score(segments, separation, each, seed):
-    study = yardstick().segments_study(segments, separation, per_assessor=each, seed=seed)
-    found, truth = panelsim.segment(study["ratings"]), study["truth"]
-    return (
-        adjusted_rand_score(truth["segment"], found.assignments["segment"]),
-        adjusted_rand_score(truth["segment"], truth["ceiling"]),
-        found.n_segments == segments,
-        found.n_segments == 1,
-    )
+FIRST_SEED = 1000
 
 
-def main(panels):
-    print("| segments, separation, samples each | mean ARI | ceiling | right count | none reported |")
-    for study in STUDIES:
-        scores = np.array([score(*study, FIRST_SEED + seed) for seed in range(panels)])
-        ari, ceiling, right, none = scores.mean(axis=0)
-        error = scores[:, 0].std(ddof=1) / panels**0.5
-        name = ", ".join(map(str, study))
-        print(f"| {name} | {ari:.3f} ± {error:.3f} | {ceiling:.3f} | {right:.0%} | {none:.0%} |", flush=True)
+def from_tool(study):
+    return study["ratings"], study["truth"]["segment"].to_numpy()
+
+
+def from_shape(seed, **settings):
+    study = shapes.shaped_study(seed=seed, **settings)
+    return study.ratings, study.segment
+
+
+def rows():
+    """By name, a function of the seed that gives ratings and true segments."""
+    for kind in populations().KINDS:
+        yield kind, lambda seed, kind=kind: from_tool(populations().study(kind, seed=seed))
+    for row in [(3, 0.9, 6), (6, 1.3, 6), (3, 0.6, 6), (3, 0.9, 3)]:
+        sizes = dict(zip(["segments", "separation", "per_assessor"], row, strict=True))
+        yield (
+            f"yardstick {row}",
+            lambda seed, sizes=sizes: from_tool(yardstick().segments_study(**sizes, seed=seed)),
+        )
+    for name, settings in (shapes.SMOOTH | shapes.SEGMENTED).items():
+        yield f"shape: {name}", partial(from_shape, **settings)
+    for name, make in PANELS.items():
+        yield f"none: {name}", lambda seed, make=make: (make(seed), np.zeros(1))
+
+
+def score(make, seed):
+    ratings, truth = make(seed)
+    found, count = panelsim.segment(ratings), len(np.unique(truth))
+    scores = {verdict: found.verdict == verdict for verdict in ("segments", "alike")}
+    if count > 1:
+        told = panelsim.segment(ratings, segments=count, method="kmeans")
+        scores["right count"] = found.n_groups == count
+        for name, each in {"ARI": found, "k-means told the count": told}.items():
+            scores[name] = adjusted_rand_score(truth, each.assignments["group"])
+    return scores
+
+
+def main(panels, pattern):
+    print("| panel | segments | alike | right count | ARI | k-means told the count |")
+    with joblib.Parallel(-1) as parallel:
+        for name, make in rows():
+            if re.search(pattern, name):
+                seeds = range(FIRST_SEED, FIRST_SEED + panels)
+                means = pd.DataFrame(parallel(joblib.delayed(score)(make, seed) for seed in seeds)).mean()
+                cells = [f"{each:.0%}" for each in means[:3]] + [f"{each:.3f}" for each in means[3:]]
+                print("|", " | ".join([name, *cells]), "|", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 300)
+    main(int(sys.argv[1]) if sys.argv[1:] else 100, sys.argv[2] if sys.argv[2:] else "")

@@ -1,5 +1,6 @@
 """What the analysis scripts share: outside data, outside tools and a timer."""
 
+import functools
 import importlib.util
 import sys
 import time
@@ -20,12 +21,14 @@ class Race:
     peer_seconds: float
 
 
+@functools.cache
 def _tool(name: str) -> ModuleType:
     path = SHARED / "tools" / f"{name}.py"
     if not path.exists():
         sys.exit(f"This script needs ../shared/tools/{name}.py, which is not part of the project.")
     spec = importlib.util.spec_from_file_location(name, path)
     module = importlib.util.module_from_spec(spec)
+    sys.modules[name] = module  # one tool imports another
     spec.loader.exec_module(module)
     return module
 
@@ -33,6 +36,12 @@ def _tool(name: str) -> ModuleType:
 def yardstick() -> ModuleType:
     """Studies with a known truth, made without panelsim."""
     return _tool("yardstick")
+
+
+def populations() -> ModuleType:
+    """Populations of many shapes, made without panelsim."""
+    yardstick()
+    return _tool("populations")
 
 
 def plain_mesa() -> ModuleType:

@@ -42,6 +42,12 @@ def serving_effects(ratings: CodedRatings) -> tuple[Array, Confounding]:
     return serving, fit.confounding
 
 
+def adjusted_matrix(ratings: CodedRatings) -> Array:
+    """Assessors by products: ratings as at an average serving position, NaN where not rated."""
+    with np.errstate(invalid="ignore"):
+        return ratings.cell_totals(ratings.rating - serving_effects(ratings)[0]) / ratings.cell_totals()
+
+
 def fit_means(terms: Terms) -> Fit:
     products, gram = terms.n_products, terms.gram()
     # Effects within assessors are free up to a constant, which this term pins down.

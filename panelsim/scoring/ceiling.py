@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from panelsim.panel.study import Study
 from panelsim.ratings.coded import code_ratings
+from panelsim.ratings.effects import adjusted_matrix
 from panelsim.scoring.truth import recovery
-from panelsim.segmentation.profiles import adjusted_matrix
 
 Array = NDArray[np.float64]
 

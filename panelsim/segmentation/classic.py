@@ -10,7 +10,6 @@ from scipy.cluster.hierarchy import fcluster, ward
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
-from panelsim.ratings.coded import CodedRatings
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_WARD_ASSESSORS, check_limit
 from panelsim.segmentation.method import Method
@@ -22,10 +21,11 @@ COUNTS = range(2, 7)
 SILHOUETTE_SAMPLE = 2000
 
 
-class _Partition(Method):
+class _Clustering(Method):
     criterion = "Mean silhouette width"
 
-    def __init__(self, ratings: CodedRatings, segments: int | None, seed: int) -> None:
+    def fit(self) -> None:
+        ratings, segments, seed = self.ratings, self.asked, self.seed
         self._matrix = ratings.matrix()
         centred = self._matrix - np.nanmean(self._matrix, axis=0)
         self._points = np.nan_to_num(centred - np.nanmean(centred, axis=1, keepdims=True))
@@ -57,7 +57,7 @@ class _Partition(Method):
         return expected + np.nanmean(self._matrix - expected, axis=1, keepdims=True)
 
 
-class KMeansMethod(_Partition):
+class KMeansMethod(_Clustering):
     description = (
         "k-means with 10 starts, on ratings centred by product and by assessor, with gaps set to 0. "
         "The count, from 2 to 6, has the widest silhouette."
@@ -67,7 +67,7 @@ class KMeansMethod(_Partition):
         return [KMeans(count, n_init=10, random_state=seed % 2**32).fit_predict(points) for count in counts]
 
 
-class WardMethod(_Partition):
+class WardMethod(_Clustering):
     description = (
         "Ward's hierarchical clustering, on ratings centred by product and by assessor, with gaps set to 0. "
         "The count, from 2 to 6, has the widest silhouette."

@@ -20,12 +20,13 @@ def plot_profiles(
     shown = np.lexsort([overall, np.ptp(liking, axis=0)])[-MOST_PRODUCTS:]
     shown = shown[np.argsort(overall[shown], kind="stable")]
     rows = np.arange(len(shown))
+    names = list(sizes.get("name", [f"Segment {index + 1}" for index in range(len(sizes))]))
     figure, axes = new_figure(height=1.2 + len(shown) * (0.2 + 0.04 * len(sizes)))
     for index, share in enumerate(sizes["share"]):
         y = rows - 0.7 * ((index + 0.5) / len(sizes) - 0.5)
         style = series_style(index)
         axes.hlines(y, low[index, shown], high[index, shown], color=style["color"], linewidth=1.2)
-        label = f"Segment {index + 1} ({share:.0%})" if len(sizes) > 1 else "Whole panel"
+        label = f"{plain(names[index])} ({share:.0%})" if len(sizes) > 1 else "Whole panel"
         axes.plot(liking[index, shown], y, linestyle="", markersize=5, label=label, **style)
     axes.hlines(rows[1:] - 0.5, 0, 1, transform=axes.get_yaxis_transform(), color="#e5e5e5", linewidth=0.8)
     axes.set_yticks(rows, [plain(name) for name in profiles["product"].iloc[shown]])
@@ -34,12 +35,12 @@ def plot_profiles(
     return figure
 
 
-def plot_preference_map(assessors: pd.DataFrame, products: pd.DataFrame) -> Figure:
+def plot_preference_map(assessors: pd.DataFrame, products: pd.DataFrame, part: str) -> Figure:
     figure, axes = new_figure(height=5)
     sample = assessors.iloc[:: len(assessors) // MOST_POINTS + 1]
-    for segment, members in sample.groupby("segment"):
-        style = series_style(segment - 1) | {"markersize": 4, "markeredgewidth": 0, "alpha": 0.55}
-        axes.plot(members["x"], members["y"], linestyle="", label=f"Segment {segment}", **style)
+    for group, members in sample.groupby("group"):
+        style = series_style(group - 1) | {"markersize": 4, "markeredgewidth": 0, "alpha": 0.55}
+        axes.plot(members["x"], members["y"], linestyle="", label=f"{part.capitalize()} {group}", **style)
     length = np.hypot(products["x"], products["y"])
     reach = np.quantile(np.hypot(sample["x"], sample["y"]), 0.97) / length.max()
     for product in products.loc[length.nlargest(15).index].itertuples():
@@ -51,7 +52,7 @@ def plot_preference_map(assessors: pd.DataFrame, products: pd.DataFrame) -> Figu
         )
     axes.set(xlabel="First axis of taste", ylabel="Second axis of taste", xticks=[], yticks=[])
     axes.set_aspect("equal", adjustable="datalim")
-    if sample["segment"].nunique() > 1:
+    if sample["group"].nunique() > 1:
         figure.legend(loc="outside upper center", ncols=4, frameon=False, markerscale=1.6)
     return figure
 
@@ -62,9 +63,6 @@ def plot_evidence(evidence: pd.DataFrame, criterion: str) -> Figure:
     chosen = evidence[evidence["chosen"]]
     ring = {"marker": "o", "markersize": 14, "fillstyle": "none", "linestyle": "", "color": COLOURS[1]}
     axes.plot(chosen["segments"], chosen["score"], label="Reported", **ring)
-    if "needed" in evidence:
-        bar = {"marker": "_", "markersize": 22, "linestyle": "", "color": "black"}
-        axes.plot(evidence["segments"], evidence["needed"], label="Needed to rule out chance", **bar)
     axes.set(xlabel="Number of segments", ylabel=criterion, xticks=evidence["segments"])
     axes.margins(y=0.15)
     figure.legend(loc="outside upper center", ncols=2, frameon=False)

@@ -6,21 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from panelsim.ratings.coded import CodedRatings
-from panelsim.ratings.effects import serving_effects
 from panelsim.runtime.progress import progress
-from panelsim.segmentation.method import Method
+from panelsim.segmentation.method import Partition
 
 Array = NDArray[np.float64]
 
 LARGEST_RESAMPLE = 2000  # a larger panel's errors are scaled down from resamples of this size
-
-
-def adjusted_matrix(ratings: CodedRatings) -> Array:
-    """Assessors by products: ratings as at an average serving position, NaN where not rated."""
-    serving = serving_effects(ratings)[0]
-    with np.errstate(invalid="ignore"):
-        return ratings.cell_totals(ratings.rating - serving) / ratings.cell_totals()
 
 
 def segment_means(matrix: Array, membership: Array) -> Array:
@@ -45,14 +36,14 @@ class Resampled:
     stability: Array  # for each segment, the mean Jaccard overlap with its match in a resample
 
 
-def resample(method: Method, matrix: Array, membership: Array, resamples: int, seed: int) -> Resampled:
+def resample(partition: Partition, matrix: Array, membership: Array, resamples: int, seed: int) -> Resampled:
     """Bootstrap the assessors, fitting the same number of segments again each time."""
     rng, (n, count) = np.random.default_rng([seed, 1]), membership.shape
     size, means, shares, overlaps = min(n, LARGEST_RESAMPLE), [], [], []
     with progress("Resampling the panel", resamples) as advance:
         for _ in range(resamples):
             rows = np.sort(rng.integers(n, size=size))
-            refitted = method.refit(rows, rng) if count > 1 else membership[rows]
+            refitted = partition.refit(rows, rng) if count > 1 else membership[rows]
             match, overlap = _match(membership[rows].argmax(axis=1), refitted.argmax(axis=1), count)
             means.append(segment_means(matrix[rows], refitted[:, match]))
             shares.append(refitted[:, match].mean(axis=0))

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
-from panelsim.ratings.coded import CodedRatings
 from panelsim.segmentation.method import Method
 from panelsim.segmentation.mixture.search import search_mixtures
 
@@ -24,8 +23,8 @@ class RawMixtureMethod(Method):
     )
     criterion = "BIC, with its sign reversed"
 
-    def __init__(self, ratings: CodedRatings, segments: int | None, seed: int) -> None:
-        self._matrix = ratings.matrix()
+    def fit(self) -> None:
+        self._matrix, segments, seed = self.ratings.matrix(), self.asked, self.seed
         counts = sorted({*COUNTS, segments or 1})
         self.model, tried = search_mixtures(self._matrix, counts, seed=seed, **SETTINGS)
         self.preferred = self.model.n_components

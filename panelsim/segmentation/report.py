@@ -1,60 +1,73 @@
-"""The report on segments."""
+"""The report on segments and working groups."""
+
+import pandas as pd
 
 from panelsim.report.findings import Findings, Section
+from panelsim.segmentation.grouping import STABLE
 from panelsim.segmentation.plots import plot_evidence, plot_preference_map
-from panelsim.segmentation.result import STABLE, Segmentation
+from panelsim.segmentation.result import Segmentation
+
+_CUTS = (
+    "Nothing shows a gap between these groups, so someone near a boundary could as well stand on its other "
+    "side. They describe how tastes vary; do not read them as separate kinds of people. "
+)
+_RULE = (
+    " The score is the gain in penalised log-likelihood over smooth taste. A mixture gains from any bend or "
+    "skew in taste, so the simplest good one is then tested: the gaps between its classes must be real, and "
+    "it must fit clearly better than one crowd along a bent path."
+)
 
 
 def findings(found: Segmentation) -> Findings:
     sections = [
         Section(
-            "What each segment likes" if found.n_segments > 1 else "What the panel likes",
+            f"What each {found.part} likes" if found.n_groups > 1 else "What the panel likes",
             "Mean ratings, adjusted for serving position and for who happened to taste each product.",
             found.plot(),
+        ),
+        Section(
+            "Which products divide people",
+            "The SD is that of people's ratings about the panel's mean, in points, once their generosity is "
+            "taken out. The taste SD is the part of it that the model can tell from noise.",
+            table=_spaced(found.disagreement.drop(columns="low_share")),
         ),
         Section(
             "Preference map",
             "Each dot is an assessor, with generosity and the panel's average liking taken out. People lie "
             "towards the products that they like more than others do. Products that a person did not taste "
             "are predicted by the model, which makes any groups look tighter than they are.",
-            plot_preference_map(*found.preference_map),
+            plot_preference_map(*found.preference_map, found.part),
         ),
         Section(
-            "How many segments",
+            "The evidence for segments",
             "Higher is better." + (_RULE if found.fitted.guards_against_false_segments else ""),
             plot_evidence(found.evidence, found.fitted.criterion),
-            found.evidence.rename(columns=_spaced),
+            _spaced(found.evidence),
         ),
     ]
-    if found.n_segments > 1:
+    if found.n_groups > 1:
         sections.insert(0, _sizes(found))
     resampling = (
         f"Intervals and stability come from {found.resamples} resamples of the assessors, each fitted again. "
-        "They take the number of segments as given."
+        "They take the number of groups as given."
     )
     return Findings.of(found, "Segments", sections, [found.fitted.description, resampling])
 
 
-_RULE = (
-    " The score is the gain in penalised log-likelihood over the best model with no segments. To pass, a "
-    "count must beat what chance could give, and its groups must be neither overlapping nor tiny. Distance "
-    "is between the two closest groups, in standard deviations."
-)
-
-
-def _spaced(name: str) -> str:
-    return name.replace("_", " ")
+def _spaced(table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename(columns=lambda name: name.replace("_", " ").replace("sd", "SD"))
 
 
 def _sizes(found: Segmentation) -> Section:
-    sizes = found.sizes
+    sizes, part = found.group_sizes, found.part
     shares = [f"{row.share:.0%} ({row.low:.0%} to {row.high:.0%})" for row in sizes.itertuples()]
-    sure = found.assignments.groupby("segment")["probability"].mean()
+    sure = found.assignments.groupby("group")["group_probability"].mean()
     table = sizes.drop(columns=["low", "high"]).assign(share=shares)
-    table.insert(3, "mean probability", table["segment"].map(sure))
+    table.insert(3, "mean probability", table["group"].map(sure))
     return Section(
-        "The segments",
-        "Shares have 95% intervals. Stability is a segment's overlap with itself when the panel is "
-        f"resampled; {STABLE} or more is stable. segments.csv has every assessor's segment and probability.",
-        table=table.rename(columns=_spaced),
+        "The segments" if part == "segment" else "Working groups",
+        f"{_CUTS if found.verdict != 'segments' else ''}Shares have 95% intervals. Stability is a "
+        f"{part}'s overlap with itself when the panel is resampled; {STABLE} or more is stable. "
+        f"segments.csv has every assessor's {part} and its probability.",
+        table=_spaced(table.rename(columns={"group": part})),
     )

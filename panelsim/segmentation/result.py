@@ -5,55 +5,53 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from panelsim.ratings.coded import CodedRatings
-from panelsim.ratings.effects import serving_effects
+from panelsim.ratings.effects import adjusted_matrix
+from panelsim.ratings.ordering import Ordered
 from panelsim.ratings.sentences import cautions
 from panelsim.report.result import Result
-from panelsim.segmentation.detectable import detectable_separation
+from panelsim.segmentation import sentences
+from panelsim.segmentation.disagreement import disagreement
+from panelsim.segmentation.grouping import Grouping
 from panelsim.segmentation.method import Method
-from panelsim.segmentation.profiles import Resampled, adjusted_matrix, resample, segment_means
+from panelsim.segmentation.profiles import Array
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Array = NDArray[np.float64]
-
-INTERVAL = 2.0  # standard errors in a 95% interval, when they come from about 60 resamples
-STABLE = 0.75  # the usual Jaccard overlap for calling a cluster stable
-
 
 class Segmentation(Result):
-    """Segments are numbered from 1, the largest first. Each table is worked out when first read."""
+    """Segments and groups are numbered from 1, the largest first. Each table is worked out when first read.
 
-    def __init__(
-        self,
-        method: str,
-        fitted: Method,
-        ratings: CodedRatings,
-        assessor_rank: NDArray[np.intp],
-        product_rank: NDArray[np.intp],
-        seed: int,
-        resamples: int,
-    ) -> None:
-        self.method, self.fitted, self.resamples = method, fitted, resamples
-        self._ratings, self._seed = ratings, seed
-        # The fit has its own order; these put assessors and products back in the caller's.
-        self._rows, self._columns = assessor_rank, product_rank
-        self._membership = fitted.membership[:, np.argsort(-fitted.membership.sum(axis=0), kind="stable")]
-        self.n_segments: int = self._membership.shape[1]
+    Where there are segments, the groups are the segments. Where tastes only vary, there is one segment,
+    and the groups are cuts through it.
+    """
+
+    def __init__(self, method: str, fitted: Method, ordered: Ordered, resamples: int) -> None:
+        self.method, self.fitted, self.resamples, self._ordered = method, fitted, resamples, ordered
+        self.n_segments: int = fitted.membership.shape[1]
         self.evidence = fitted.evidence.assign(chosen=fitted.evidence["segments"] == self.n_segments)
+
+    @property
+    def verdict(self) -> str:
+        """What the evidence shows, whatever count was asked for: "segments", "varied" or "alike"."""
+        return self.fitted.verdict
+
+    @property
+    def n_groups(self) -> int:
+        return self._groups.count
 
     @cached_property
     def assignments(self) -> pd.DataFrame:
-        """Each assessor's likeliest segment, and its probability."""
-        membership = self._membership[self._rows]
+        """Each assessor's likeliest segment and group, with their probabilities."""
+        segments, groups = self._segments.probabilities, self._groups.probabilities
         return pd.DataFrame(
             {
-                "assessor": self._ratings.assessors[self._rows],
-                "segment": membership.argmax(axis=1) + 1,
-                "probability": membership.max(axis=1).round(6),
+                "assessor": self._assessors,
+                "segment": segments.argmax(axis=1) + 1,
+                "probability": segments.max(axis=1).round(6),
+                "group": groups.argmax(axis=1) + 1,
+                "group_probability": groups.max(axis=1).round(6),
             }
         )
 
@@ -61,164 +59,153 @@ class Segmentation(Result):
     def probabilities(self) -> pd.DataFrame:
         """Assessors by segments."""
         segments = pd.RangeIndex(1, self.n_segments + 1, name="segment")
-        return pd.DataFrame(self._membership[self._rows], pd.Index(self.assignments["assessor"]), segments)
-
-    @cached_property
-    def imputed(self) -> pd.DataFrame:
-        """Every assessor and product: the rating where `observed`, and its prediction elsewhere."""
-        rows, columns = np.repeat(self._rows, len(self._columns)), np.tile(self._columns, len(self._rows))
-        return pd.DataFrame(
-            {
-                "assessor": self._ratings.assessors.take(rows),
-                "product": self._ratings.products.take(columns),
-                "rating": self._completed[rows, columns],
-                "observed": ~np.isnan(self._adjusted[rows, columns]),
-            }
-        )
+        return pd.DataFrame(self._segments.probabilities, self._assessors, segments)
 
     @cached_property
     def profiles(self) -> pd.DataFrame:
         """Each segment's mean liking of each product, with a 95% interval."""
-        scale = self._ratings.scale
-        liking = self._means[:, self._columns].ravel()
-        margin = INTERVAL * self._resampled.mean_error[:, self._columns].ravel()
-        bounded = np.clip([liking, liking - margin, liking + margin], scale.low, scale.high).round(4)
-        return pd.DataFrame(
-            {
-                "segment": np.repeat(np.arange(1, self.n_segments + 1), len(self._columns)),
-                "product": self._ratings.products[np.tile(self._columns, self.n_segments)],
-                **dict(zip(["liking", "low", "high"], bounded, strict=True)),
-            }
-        )
+        return self._segments.profiles("segment")
 
     @cached_property
     def sizes(self) -> pd.DataFrame:
         """Each segment's members, share with a 95% interval, stability, and best and least liked products."""
-        share, margin = self._membership.mean(axis=0), INTERVAL * self._resampled.share_error
+        return self._segments.sizes("segment")
+
+    @cached_property
+    def group_profiles(self) -> pd.DataFrame:
+        return self._groups.profiles("group")
+
+    @cached_property
+    def group_sizes(self) -> pd.DataFrame:
+        return self._groups.sizes("group")
+
+    @cached_property
+    def disagreement(self) -> pd.DataFrame:
+        """For each product, the SD of people's departures from the panel, and the part that is taste."""
+        return disagreement(self.fitted, self._adjusted)
+
+    @property
+    def taste_share(self) -> float:
+        """Of the variance that is left after products and people's generosity."""
+        return float((self.disagreement["taste_sd"] ** 2).sum() / (self.disagreement["sd"] ** 2).sum())
+
+    @cached_property
+    def imputed(self) -> pd.DataFrame:
+        """Every assessor and product: the rating where `observed`, and its prediction elsewhere."""
+        ordered = self._ordered
+        rows, columns = (
+            np.repeat(ordered.rows, len(ordered.columns)),
+            np.tile(ordered.columns, len(ordered.rows)),
+        )
+        observed = ~np.isnan(self._adjusted[rows, columns])
         return pd.DataFrame(
             {
-                "segment": np.arange(1, self.n_segments + 1),
-                "assessors": np.bincount(self._membership.argmax(axis=1), minlength=self.n_segments),
-                "share": share,
-                "low": np.maximum(share - margin, 0),
-                "high": np.minimum(share + margin, 1),
-                "stability": self._resampled.stability,
-                "best_liked": self._ratings.products[self._means.argmax(axis=1)],
-                "least_liked": self._ratings.products[self._means.argmin(axis=1)],
+                "assessor": ordered.ratings.assessors.take(rows),
+                "product": ordered.ratings.products.take(columns),
+                "rating": np.where(
+                    observed, ordered.ratings.matrix()[rows, columns], self._predicted[rows, columns]
+                ),
+                "observed": observed,
             }
-        ).round(4)
+        )
 
     @cached_property
     def preference_map(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Assessors and products on the first two principal axes of taste."""
-        taste = self._completed - self._completed.mean(axis=0)
+        ordered, completed = (
+            self._ordered,
+            np.where(np.isnan(self._adjusted), self._predicted, self._adjusted),
+        )
+        taste = completed - completed.mean(axis=0)
         taste -= taste.mean(axis=1, keepdims=True)
         axes = np.linalg.eigh(taste.T @ taste)[1][:, :-3:-1]
         axes *= np.where(axes[0] < 0, -1, 1)
-        assessors = pd.DataFrame((taste @ axes)[self._rows], columns=["x", "y"])
-        products = pd.DataFrame(axes[self._columns], columns=["x", "y"])
+        assessors = pd.DataFrame((taste @ axes)[ordered.rows], columns=["x", "y"])
+        products = pd.DataFrame(axes[ordered.columns], columns=["x", "y"])
         return self.assignments.join(assessors), products.assign(
-            product=self._ratings.products[self._columns]
+            product=ordered.ratings.products[ordered.columns]
         )
-
-    @cached_property
-    def detectable_separation(self) -> float:
-        """The default method reports two equal segments this many scale points apart about 4 times in 5."""
-        return detectable_separation(self._adjusted)
 
     @cached_property
     def patterns(self) -> Array:
         """Factors by products: tastes that go together, as shares of the SD that is left within segments."""
-        model = self.fitted.model  # type: ignore[attr-defined]
-        loadings = model.loadings[1:, self._columns]
+        model = self.fitted.tastes.search.best(self.n_segments)
+        loadings = model.loadings[1:, self._ordered.columns]
         loadings = loadings - loadings.mean(axis=1, keepdims=True)
-        return loadings / np.sqrt((loadings**2).sum(axis=0).mean() + model.unpack()[1].mean())
+        return loadings / np.sqrt((loadings**2).sum(axis=0).mean() + model.noise.mean())
 
-    def in_callers_order(self, by_product: Array) -> Array:
-        return by_product[:, self._columns]
+    @property
+    def part(self) -> str:
+        """What the groups should be called."""
+        return "segment" if self.n_groups == self.n_segments and self.verdict == "segments" else "group"
+
+    @property
+    def _assessors(self) -> pd.Index:
+        return self._ordered.ratings.assessors[self._ordered.rows].rename("assessor")
 
     @cached_property
     def _adjusted(self) -> Array:
-        return adjusted_matrix(self._ratings)
+        return adjusted_matrix(self._ordered.ratings)
 
     @cached_property
-    def _means(self) -> Array:
-        return segment_means(self._adjusted, self._membership)
+    def _predicted(self) -> Array:
+        scale = self._ordered.ratings.scale
+        return self.fitted.predict().clip(scale.low, scale.high).round(4)
 
     @cached_property
-    def _completed(self) -> Array:
-        matrix, scale = self._ratings.matrix(), self._ratings.scale
-        return np.where(np.isnan(matrix), self.fitted.predict().clip(scale.low, scale.high).round(4), matrix)
+    def _segments(self) -> Grouping:
+        return Grouping(self.fitted, self._ordered, self._adjusted, self.resamples, self.fitted.seed)
 
     @cached_property
-    def _resampled(self) -> Resampled:
-        return resample(self.fitted, self._adjusted, self._membership, self.resamples, self._seed)
+    def _groups(self) -> Grouping:
+        if self.n_segments > 1 or self.fitted.groups is self.fitted:
+            return self._segments
+        return Grouping(self.fitted.groups, self._ordered, self._adjusted, self.resamples, self.fitted.seed)
 
     def answer(self) -> list[str]:
-        sentences = self._describe_none() if self.n_segments == 1 else self._describe_segments()
-        if not self.fitted.guards_against_false_segments:
-            sentences.append(
-                f"The {self.method} method often reports segments where there are none; "
-                "check with the default method before acting on these."
-            )
-        return [*sentences, *cautions(serving_effects(self._ratings)[1], self._ratings.scale)]
-
-    def _describe_none(self) -> list[str]:
-        people = f"{self._ratings.n_assessors:,} assessors"
-        if self.fitted.preferred != 1:
-            return [
-                f"The {people} were treated as one segment, as asked.",
-                f"Left to choose, the method finds {self.fitted.preferred} segments.",
-            ]
-        scale, least = self._ratings.scale, self.detectable_separation
-        reach = (
-            f"A study like this would usually detect two equal segments whose liking differs by {least:.1f} "
-            "points or more a product; closer or smaller segments could have been missed."
-            if least < (scale.high - scale.low) / 2
-            else "The study is too small to detect even very different segments, so it cannot rule them out."
-        )
-        return [f"No reliable segments: the {people} do not fall into separate groups by taste.", reach]
-
-    def _describe_segments(self) -> list[str]:
-        people, count = f"{self._ratings.n_assessors:,} assessors", self.n_segments
-        groups = "; ".join(f"{row.share:.0%} like {row.best_liked} best" for row in self.sizes.itertuples())
-        if self.fitted.preferred == count:
-            finding = f"The {people} fall into {count} segments: {groups}."
-        else:
-            supported = "no segments" if self.fitted.preferred == 1 else f"{self.fitted.preferred} segments"
-            finding = f"The {people} were split in {count} as asked, but the evidence is for {supported}."
-        weakest = self.sizes["stability"].min()
-        verdict = (
-            "so the segments are stable" if weakest >= STABLE else "so treat their boundaries with caution"
-        )
-        sureness = f"In resampled panels the weakest segment keeps an overlap of {weakest:.0%}, {verdict}."
-        if (self._membership.max(axis=1) < 1).any():
-            right = self.assignments["probability"].mean()
-            sureness = f"The model puts the average assignment at {right:.0%} sure. {sureness}"
-        return [finding, sureness]
+        fitted, tastes = self.fitted, self.fitted.tastes
+        return [
+            *sentences.verdict(fitted, self.group_sizes),
+            *sentences.sureness(self.group_sizes, self.assignments["group_probability"], self.part),
+            *sentences.on_disagreement(self.disagreement, self.taste_share, tastes.private_variance > 0),
+            sentences.on_set_aside(tastes.n_careless, int(tastes.ballot.flat.sum())),
+            *cautions(tastes.ballot.confounding, fitted.ratings.scale),
+            *([] if fitted.guards_against_false_segments else [sentences.on_method(self.method)]),
+        ]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {
+            "group_sizes": self.group_sizes,
+            "group_profiles": self.group_profiles,
             "segment_sizes": self.sizes,
             "segment_profiles": self.profiles,
             "segment_evidence": self.evidence,
+            "disagreement": self.disagreement,
             "segments": self.assignments,
             "imputed": self.imputed,
         }
 
     def summary(self) -> dict[str, Any]:
+        tastes, disagreement = self.fitted.tastes, self.disagreement
         return {
+            "verdict": self.verdict,
             "n_segments": self.n_segments,
+            "n_groups": self.n_groups,
             "method": self.method,
             "preferred_segments": self.fitted.preferred,
             "segment_shares": self.sizes["share"].tolist(),
             "segment_stability": self.sizes["stability"].tolist(),
+            "group_shares": self.group_sizes["share"].tolist(),
+            "group_stability": self.group_sizes["stability"].tolist(),
             "mean_probability": float(self.assignments["probability"].mean()),
-            "detectable_separation": self.detectable_separation,
+            "taste_share": self.taste_share,
+            "split_products": disagreement["product"][disagreement["splits_in_two"]].astype(str).tolist(),
+            "n_careless": tastes.n_careless + int(tastes.ballot.flat.sum()),
         }
 
     def plot(self) -> "Figure":
-        """Each segment's liking of the products."""
+        """Each group's liking of the products."""
         from panelsim.segmentation.plots import plot_profiles
 
-        return plot_profiles(self.profiles, self.sizes)
+        names = [f"{self.part.capitalize()} {number}" for number in self.group_sizes["group"]]
+        return plot_profiles(self.group_profiles, self.group_sizes.assign(name=names))

@@ -1,24 +1,17 @@
 """Find the segments in a table of ratings."""
 
-from dataclasses import replace
 from importlib import import_module
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from panelsim.ratings.coded import CodedRatings, code_ratings, require_connected
+from panelsim.ratings.ordering import in_standard_order
 from panelsim.runtime.errors import InputError, check_count
 from panelsim.runtime.limits import MAX_RATINGS, MAX_SEGMENTS, check_limit
+from panelsim.segmentation.catalogue import DEFAULT_METHOD, METHODS
 from panelsim.segmentation.result import Segmentation
 
-# Loaded on demand: the default should not wait for scikit-learn.
-METHODS = {
-    "threshold": ("threshold.method", "ThresholdMethod"),
-    "mixture": ("raw_mixture", "RawMixtureMethod"),
-    "kmeans": ("classic", "KMeansMethod"),
-    "ward": ("classic", "WardMethod"),
-}
 FEWEST_ASSESSORS = 10
 FEWEST_IN_A_SEGMENT = 5
 FEWEST_RESAMPLES = 20
@@ -28,11 +21,11 @@ def segment(
     ratings: pd.DataFrame,
     *,
     segments: int | None = None,
-    method: str = "threshold",
+    method: str = DEFAULT_METHOD,
     seed: int = 0,
     resamples: int = 60,
 ) -> Segmentation:
-    """Find groups of assessors with different tastes, or find that there are none.
+    """Say whether tastes fall into separate segments, vary smoothly or seem alike, and group the assessors.
 
     `segments` fixes the count instead of choosing it. `method` is "threshold", "mixture", "kmeans"
     or "ward". The `resamples` behind intervals and stability are drawn only when those are read.
@@ -43,14 +36,14 @@ def segment(
     check_count("seed", seed, 0)
     coded = code_ratings(ratings)
     _check_study(coded, segments)
-    ordered, assessor_rank, product_rank = _in_standard_order(coded)
+    ordered = in_standard_order(coded)
     module, name = METHODS[method]
-    fitted = getattr(import_module(f"panelsim.segmentation.{module}"), name)(ordered, segments, seed)
+    fitted = getattr(import_module(f"panelsim.segmentation.{module}"), name)(ordered.ratings, segments, seed)
     if not np.isfinite(fitted.membership).all():
         raise InputError(
             f"The {method} method could not fit these ratings. Try fewer segments or another method."
         )
-    return Segmentation(method, fitted, ordered, assessor_rank, product_rank, seed, resamples)
+    return Segmentation(method, fitted, ordered, resamples)
 
 
 def _check_study(ratings: CodedRatings, segments: int | None) -> None:
@@ -74,23 +67,3 @@ def _check_study(ratings: CodedRatings, segments: int | None) -> None:
         check_limit(segments, MAX_SEGMENTS, "segments")
         if segments > (most := n // FEWEST_IN_A_SEGMENT):
             raise InputError(f"{n} assessors are too few for {segments} segments. Ask for at most {most}.")
-
-
-def _in_standard_order(ratings: CodedRatings) -> tuple[CodedRatings, NDArray[np.intp], NDArray[np.intp]]:
-    """Recode products by name and assessors by their answers, so that a file's order changes nothing.
-
-    Also gives the new code of each original assessor and product.
-    """
-    products = np.argsort(np.array(ratings.products.astype(str), dtype=str), kind="stable")
-    answers = np.nan_to_num(ratings.matrix(), nan=np.inf)[:, products]
-    servings = ratings.cell_totals(ratings.position + 1000.0 * ratings.session)[:, products]
-    assessors = np.lexsort([*servings.T, *answers.T])
-    assessor_rank, product_rank = np.argsort(assessors), np.argsort(products)
-    ordered = replace(
-        ratings,
-        assessor=assessor_rank[ratings.assessor],
-        product=product_rank[ratings.product],
-        assessors=ratings.assessors[assessors],
-        products=ratings.products[products],
-    )
-    return ordered, assessor_rank, product_rank

@@ -1,6 +1,6 @@
-"""One EM step of the model in `model.py`. Every inner loop runs across assessors.
+"""The E-step of the model in `model.py`. Every inner loop runs across assessors.
 
-Rows of `effects` are the level, then the taste factors, then the segments' means. Arrays have
+Rows of `effects` are the level, then the taste factors, then the classes' means. Arrays have
 products or effects on their first axes and assessors on the last.
 """
 
@@ -48,7 +48,7 @@ def integrate_factors(
     `cells` stacks rated (0 or 1), score and score squared. `gram` and `det` come in as zeros and
     ones. Index k of `gram` is the assessor's own scores. Afterwards gram[:d, :d] is minus the
     factors' posterior covariance, gram[:d, c] regresses column c on them, and the rest holds
-    Mahalanobis products. Only the upper triangle is kept, and no products between two segments.
+    Mahalanobis products. Only the upper triangle is kept, and no products between two classes.
     """
     k, n = effects.shape[0], cells.shape[2]
     ones, inverse, scaled = np.ones(effects.shape[1]), np.empty(n), np.empty((k + 1, n))
@@ -67,8 +67,8 @@ def integrate_factors(
                 scaled[a, i] = column[i] * inverse[i]
         for a in range(k + 1):
             for b in range(a, k + 1):
-                between_segments = d <= a < b < k
-                if a != pivot and b != pivot and not between_segments:
+                between_classes = d <= a < b < k
+                if a != pivot and b != pivot and not between_classes:
                     _add_product(gram[a, b], -1.0, scaled[a], gram[min(b, pivot), max(b, pivot)])
         for a in range(k + 1):
             column = gram[min(a, pivot), max(a, pivot)]
@@ -77,46 +77,45 @@ def integrate_factors(
 
 
 @kernel
-def classify(gram: Array, det: Array, people: Array, shares: Array, nu: float, moments: Array) -> Array:
-    """Integrate each assessor's scale use u by Laplace's method in log u, for every segment.
+def classify(
+    gram: Array, det: Array, people: Array, spread: Array, shares: Array, nu: float, moments: Array
+) -> Array:
+    """Integrate each assessor's scale use u by Laplace's method in log u, for every class.
 
     `people` stacks the count of rated products, the case weight, the log density if careless, and
     the Gaussian normalising constant. Fills `moments` with the weighted probability of each
-    segment, times 1, u and u squared. Returns the log-likelihood, the weight of careless raters,
+    class, times 1, u and u squared. Returns the log-likelihood, the weight of careless raters,
     and the score and information for nu.
     """
-    segments, n = moments.shape[1], moments.shape[2]
+    classes, n = moments.shape[1], moments.shape[2]
     k = gram.shape[0] - 1
-    d = k - segments
-    exponent, slope, totals = np.empty((segments, n)), np.empty((segments, n)), np.zeros(4)
-    for g in range(segments):
+    d = k - classes
+    exponent, slope, totals = np.empty((classes, n)), np.empty((classes, n)), np.zeros(4)
+    for g in range(classes):
+        tight, log_spread = 1 / spread[g], math.log(spread[g])
         for i in range(n):
-            a, b, m = gram[k, k, i] + nu, gram[d + g, k, i], people[0, i] + nu
+            a, b, m = gram[k, k, i] * tight + nu, gram[d + g, k, i] * tight, people[0, i] + nu
             u = (b + math.sqrt(b * b + 4 * a * m)) / (2 * a)
-            flatness = 1 / (a * u * u + m)
+            flatness, log_u = 1 / (a * u * u + m), math.log(u)
             moments[0, g, i] = shares[g] * math.sqrt(2 * nu * flatness * det[i])
             moments[1, g, i] = u * (1 - a * u * u * flatness * flatness)
             moments[2, g, i] = (m + b * moments[1, g, i]) / a
-            exponent[g, i] = people[3, i] + b * u + (nu - a * u * u - gram[d + g, d + g, i]) / 2
-            slope[g, i] = u
-    for i in range(n):
-        top = people[2, i]
-        for g in range(segments):
-            u = slope[g, i]
-            log_u, m = math.log(u), people[0, i] + nu
-            exponent[g, i] += m * log_u
-            top = max(top, exponent[g, i])
-            flatness = 1 / ((gram[k, k, i] + nu) * u * u + m)
+            distance = a * u * u + gram[d + g, d + g, i] * tight + people[0, i] * log_spread
+            exponent[g, i] = people[3, i] + b * u + m * log_u + (nu - distance) / 2
             bend = 1 + u * u + 2 * (1 - m * flatness) * (1 - u * u)
             slope[g, i] = log_u + (1 - u * u + 1 / nu - bend * flatness) / 2
-        careless = shares[segments] * math.exp(people[2, i] - top)
+    for i in range(n):
+        top = people[2, i]
+        for g in range(classes):
+            top = max(top, exponent[g, i])
+        careless = shares[classes] * math.exp(people[2, i] - top)
         density, score = careless, 0.0
-        for g in range(segments):
+        for g in range(classes):
             moments[0, g, i] *= math.exp(exponent[g, i] - top)
             density += moments[0, g, i]
             score += moments[0, g, i] * slope[g, i]
         weight = people[1, i] / density
-        for g in range(segments):
+        for g in range(classes):
             moments[0, g, i] *= weight
             moments[1, g, i] *= moments[0, g, i]
             moments[2, g, i] *= moments[0, g, i]
@@ -128,73 +127,46 @@ def classify(gram: Array, det: Array, people: Array, shares: Array, nu: float, m
 
 
 @kernel
-def accumulate(cells: Array, gram: Array, moments: Array, sums: Array) -> None:
-    """Add each product's expected cross-products of (factors, segment indicators, u x score)."""
-    segments, n = moments.shape[1], moments.shape[2]
+def accumulate(
+    cells: Array, people: Array, gram: Array, spread: Array, moments: Array, sums: Array, by_class: Array
+) -> None:
+    """Add each product's expected cross-products of (factors, class indicators, u x score).
+
+    Each class counts by its precision. `by_class` gains its members, ratings and squared distances.
+    """
+    classes, n = moments.shape[1], moments.shape[2]
     k = gram.shape[0] - 1
-    d = k - segments
-    ones, attentive, u_squared = np.ones(n), np.zeros(n), np.zeros(n)
-    for g in range(segments):
-        _add_product(attentive, 1.0, moments[0, g], ones)
-        _add_product(u_squared, 1.0, moments[2, g], ones)
+    d = k - classes
+    attentive, u_squared = np.zeros(n), np.zeros(n)
+    for g in range(classes):
+        members = ratings = squares = 0.0
+        for i in range(n):
+            members += moments[0, g, i]
+            ratings += moments[0, g, i] * people[0, i]
+            squares += moments[2, g, i] * gram[k, k, i] + moments[0, g, i] * gram[d + g, d + g, i]
+            squares -= 2 * moments[1, g, i] * gram[d + g, k, i]
+            attentive[i] += moments[0, g, i]
+            for power in range(3):
+                moments[power, g, i] /= spread[g]
+            u_squared[i] += moments[2, g, i]
+        by_class[0, g] += members
+        by_class[1, g] += ratings
+        by_class[2, g] += squares
         _total(cells[0], moments[0, g], sums[d + g, d + g])
         _total(cells[1], moments[1, g], sums[d + g, k])
     _total(cells[2], u_squared, sums[k, k])
+    _total(cells[0], attentive, sums[k, 0])  # a spare place, for each product's tasters
     for a in range(d):
         row = np.zeros((k + 1, n))  # factor a times each column
         _add_product(row[k], 1.0, u_squared, gram[a, k])
-        for g in range(segments):
+        for g in range(classes):
             _add_product(row[d + g], 1.0, moments[1, g], gram[a, k])
             _add_product(row[d + g], -1.0, moments[0, g], gram[a, d + g])
             _add_product(row[k], -1.0, moments[1, g], gram[a, d + g])
         for b in range(a, d):
             _add_product(row[b], -1.0, attentive, gram[a, b])
             _add_product(row[b], 1.0, row[k], gram[b, k])
-            for g in range(segments):
+            for g in range(classes):
                 _add_product(row[b], -1.0, row[d + g], gram[b, d + g])
         for b in range(a, k + 1):
             _total(cells[1 if b == k else 0], row[b], sums[a, b])
-
-
-@kernel
-def maximise(
-    sums: Array, precision: Array, d: int, priors: Array, panel: Array, effects: Array, residual: Array
-) -> None:
-    """Improve `effects` one row at a time, and leave each product's residual sum of squares.
-
-    Each row has a prior precision, which pulls loadings towards 0 and segments towards `panel`.
-    The level loads equally on all products, and all segments share one mean over products, so
-    that generosity can never make a segment.
-    """
-    k, p = effects.shape
-    pull, firmness = np.empty((k, p)), np.empty((k, p))
-    for _ in range(2):
-        weighted_means = weights = 0.0
-        for a in range(k):
-            prior = priors[a]
-            all_pull = all_firmness = free_sum = slack = 0.0
-            for j in range(p):
-                target = sums[a, k, j]
-                for b in range(k):
-                    if b != a:
-                        target -= sums[min(a, b), max(a, b), j] * effects[b, j]
-                pull[a, j] = target * precision[j] + (prior * panel[j] if a >= d else 0.0)
-                firmness[a, j] = sums[a, a, j] * precision[j] + prior + 1e-6
-                effects[a, j] = pull[a, j] / firmness[a, j]
-                all_pull, all_firmness = all_pull + pull[a, j], all_firmness + firmness[a, j]
-                free_sum, slack = free_sum + effects[a, j], slack + 1 / firmness[a, j]
-            if a == 0:
-                for j in range(p):
-                    effects[0, j] = all_pull / all_firmness
-            elif a >= d:
-                weighted_means, weights = weighted_means + free_sum / slack, weights + 1 / slack
-                pull[a, 0], pull[a, 1] = free_sum, slack
-        for g in range(d, k):
-            for j in range(p):
-                effects[g, j] += (weighted_means / weights - pull[g, 0]) / (pull[g, 1] * firmness[g, j])
-    for j in range(p):
-        residual[j] = sums[k, k, j]
-        for a in range(k):
-            residual[j] += effects[a, j] * (effects[a, j] * sums[a, a, j] - 2 * sums[a, k, j])
-            for b in range(a + 1, k):
-                residual[j] += 2 * effects[a, j] * effects[b, j] * sums[a, b, j]

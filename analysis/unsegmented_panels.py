@@ -1,12 +1,6 @@
-"""How often the default method reports segments in panels that have none.
+"""Panels with no segments, from three generators. Each is a function of the seed that gives ratings."""
 
-Give a number of panels for each row, and optionally a word that picks the rows.
-"""
-
-import sys
 from functools import partial
-
-import joblib
 
 import panelsim
 from analysis.latent_studies import latent_study
@@ -22,17 +16,17 @@ def from_latent(seed, **settings):
 
 
 def from_simulator(
-    seed, assessors=420, each=6, products=12, twin=False, scale=None, ingredients=4, **behaviour
+    seed, assessors=420, each=6, products=12, unsegmented=False, scale=None, ingredients=4, **behaviour
 ):
     """Products and tastes are drawn anew for each seed."""
     scenario = panelsim.Scenario(
         seed=seed,
         products={"count": products, "ingredients": ingredients},
-        panel={"assessors": assessors, "segments": 3 if twin else 1, "behaviour": behaviour},
+        panel={"assessors": assessors, "segments": 3 if unsegmented else 1, "behaviour": behaviour},
         design={"kind": "random", "per_assessor": each},
         scale=scale or {},
     )
-    return panelsim.simulate(scenario.without_segments() if twin else scenario).responses
+    return panelsim.simulate(scenario.without_segments() if unsegmented else scenario).responses
 
 
 ROUGH = {"heavy_tails": True, "careless": 0.05}
@@ -58,11 +52,13 @@ PANELS = {
     ),
     "consumer, 7-point, 5% careless": partial(from_simulator, scale={"points": 7}, careless=0.05),
     "consumer, line, 1,000 × 12": partial(from_simulator, assessors=1000, each=12, scale={"line": True}),
-    "consumer, a plan's twin, 100 × 6": partial(from_simulator, assessors=100, twin=True),
-    "consumer, a plan's twin, 200 × 4": partial(from_simulator, assessors=200, each=4, twin=True),
-    "consumer, a plan's twin, 420 × 3": partial(from_simulator, each=3, twin=True),
-    "consumer, a plan's twin, 420 × 6": partial(from_simulator, twin=True),
-    "consumer, a plan's twin, 420 × 12": partial(from_simulator, each=12, twin=True),
+    "consumer, segments smoothed out, 100 × 6": partial(from_simulator, assessors=100, unsegmented=True),
+    "consumer, segments smoothed out, 200 × 4": partial(
+        from_simulator, assessors=200, each=4, unsegmented=True
+    ),
+    "consumer, segments smoothed out, 420 × 3": partial(from_simulator, each=3, unsegmented=True),
+    "consumer, segments smoothed out, 420 × 6": partial(from_simulator, unsegmented=True),
+    "consumer, segments smoothed out, 420 × 12": partial(from_simulator, each=12, unsegmented=True),
     "latent, 7-point, heavy tails, 5% careless": partial(from_latent, scale="7-point", **ROUGH),
     "latent, line, heavy tails, 5% careless, 100 × 12": partial(
         from_latent, scale="line", assessors=100, each=12, **ROUGH
@@ -84,20 +80,3 @@ PANELS = {
         from_latent, factors=1, loading=0.6, skewed_taste=True
     ),
 }
-
-
-def is_segmented(make, seed):
-    return panelsim.segment(make(seed)).n_segments > 1
-
-
-def main(panels, word):
-    print("| panel | reported as segmented |")
-    with joblib.Parallel(-1) as parallel:
-        for name, make in PANELS.items():
-            if word in name:
-                alarms = sum(parallel(joblib.delayed(is_segmented)(make, seed) for seed in range(panels)))
-                print(f"| {name} | {alarms} of {panels} |", flush=True)
-
-
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 200, sys.argv[2] if sys.argv[2:] else "")

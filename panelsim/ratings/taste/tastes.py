@@ -1,0 +1,142 @@
+"""From ratings to fitted models of taste, and from a model to marks on the ballot."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import fdtrc
+
+from panelsim.ratings.coded import CodedRatings
+from panelsim.ratings.taste import starts
+from panelsim.ratings.taste.ballot import Ballot
+from panelsim.ratings.taste.counts import FEWEST_IN_A_CLASS, Search, chance_gain, merit
+from panelsim.ratings.taste.fitting import Scores, TasteSteps, posterior
+from panelsim.ratings.taste.kernels import Array
+from panelsim.ratings.taste.model import Model
+from panelsim.runtime.errors import InputError
+
+MOST_CLASSES = 8  # searched for; more can be asked for by number
+SWEEPS = 5
+# With less noise than any consumer has, each slight bend in taste would get a class. So noise is added.
+LEAST_JUDGED_NOISE, BLUR = 0.1, 0.2  # variances on the latent scale
+AMPLE_ASSESSORS = 4000
+AMPLE_PAIRS = 1000  # assessors who rated both of a pair of products
+
+
+class Tastes:
+    """Models of every size that the ratings support, with at least `least_classes` tried.
+
+    They are compared on one draw of the latent scores, made under smooth taste so as to favour no gap.
+    """
+
+    def __init__(self, ratings: CodedRatings, seed: int, least_classes: int = 1) -> None:
+        self.ratings, self.seed, self.ballot = ratings, seed, Ballot(ratings)
+        if (~self.ballot.unvaried).sum() < FEWEST_IN_A_CLASS:
+            raise InputError(
+                "Almost everyone gave one score to every product, so no tastes can be told apart."
+            )
+        rng = np.random.default_rng(seed)
+        self.sample = self.ballot.subset(_enough_of(self.ballot.plain_scores, rng))
+        drawn = self.sample.scores(self.sample.plain_scores, starts.plainest(self.sample.plain_scores), rng)
+        self.drawn, smooth = self.redrawn(Search(TasteSteps(drawn), rng).best(), drawn, rng)
+        if smooth.noise.mean() < LEAST_JUDGED_NOISE:
+            self.sample = self.sample.blurred(BLUR, rng)
+            self.drawn, _ = self.redrawn(
+                TasteSteps(self.sample.plain_scores).fit([smooth]), self.sample.plain_scores, rng
+            )
+        self.search = Search(TasteSteps(self.drawn), rng)
+        self.most_classes = min(MOST_CLASSES, max(2, int(self.drawn.size) // (2 * FEWEST_IN_A_CLASS)))
+        self.search.add_classes(least_classes, self.most_classes)
+
+    def redrawn(
+        self, model: Model, scores: Scores, rng: np.random.Generator, sweeps: int = SWEEPS
+    ) -> tuple[Scores, Model]:
+        """Stochastic EM, which fits `model` to the categories themselves."""
+        for _ in range(sweeps):
+            scores = self.sample.scores(scores, model, rng)
+            model = TasteSteps(scores).fit([model], 2)
+        return scores, model
+
+    @cached_property
+    def settled(self) -> tuple[Scores, Model]:
+        """The best model, fitted to scores that were drawn under itself."""
+        return self.redrawn(self.search.best(), self.drawn, np.random.default_rng([self.seed, 5]))
+
+    @cached_property
+    def _on_plain_scores(self) -> Model:
+        return TasteSteps(self.sample.plain_scores).fit([self.search.best()], 6)
+
+    @cached_property
+    def n_careless(self) -> int:
+        attentive = posterior(self.ballot.plain_scores, self._on_plain_scores).membership
+        return int(((attentive.sum(axis=0) < 0.5) & ~self.ballot.flat).sum())
+
+    @cached_property
+    def shared(self) -> bool:
+        """Whether people differ in a way that several products have in common."""
+        best = self.search.simplest_good()
+        return self.search.best(1).n_factors > 0 or best.n_classes > 1
+
+    @cached_property
+    def private_variance(self) -> float:
+        """Of stable liking for single products, on the latent scale. Only replicates can show any."""
+        ballot = self.sample
+        if not ballot.retest_df:
+            return 0.0
+        model, cells = self._on_plain_scores, ballot.replicates[ballot.replicates > 0]
+        left = float(model.noise.mean() * (model.shares @ model.spreads)) / (1 - 2 * model.tail)
+        by_chance = ballot.retest_variance * float(np.mean(1 / cells)) + 1e-9
+        shown = fdtrc(max(len(cells) - len(ballot.replicates), 1), ballot.retest_df, left / by_chance) < 0.05
+        return (left - by_chance) * (1 - 2 * model.tail) if shown else 0.0
+
+    def plausible(self, most_classes: int = MOST_CLASSES) -> list[tuple[float, Model]]:
+        """The best few fits with their weights, since no one of them is surely right."""
+        fits = [each for each in self.search.fits.values() if each.n_classes <= most_classes]
+        fits = sorted(fits, key=merit, reverse=True)[:4]
+        weights = np.exp([(merit(each) - merit(fits[0])) / chance_gain(each) for each in fits])
+        weights = weights[weights > 0.05]
+        return list(zip((weights / weights.sum()).tolist(), fits, strict=False))
+
+    def predict(self, most_classes: int = MOST_CLASSES) -> Array:
+        """Assessors by products: the mark that each is expected to give."""
+        ballot = self.ballot
+        expected = np.sum(
+            [weight * self._predict(each) for weight, each in self.plausible(most_classes)], axis=0
+        )
+        expected[ballot.flat] = np.nanmax(self.ratings.matrix()[ballot.flat], axis=1, keepdims=True)
+        return expected
+
+    def _predict(self, model: Model) -> Array:
+        scores = self.ballot.scores(self.ballot.plain_scores, model, None)
+        known, loadings = posterior(scores, model), model.loadings
+        doubt = np.einsum("aj,bj,abn->nj", loadings, loadings, known.factor_covariance, optimize=True)
+        # One normal stands for the mixture of classes, which saves a pass over the categories for each.
+        centre, variance = scores.careless
+        careless = 1 - known.membership.sum(axis=0)[:, None]
+        mean, square = careless * centre, careless * (centre**2 + variance)
+        for g, (member, u) in enumerate(
+            zip(known.membership[..., None], known.scale_use[..., None], strict=True)
+        ):
+            latent = (model.means[g] + known.factors[g].T @ loadings) / u
+            mean = mean + member * latent
+            square = square + member * (latent**2 + model.spreads[g] * (model.noise + doubt) / u**2)
+        return self.ballot.expected_marks(model, mean, np.sqrt(square - mean**2))
+
+    def market(self, model: Model, size: int, rng: np.random.Generator) -> Array:
+        """People by products: the average mark of others from the same population, as `model` sees it."""
+        kind = np.searchsorted(model.shares.cumsum()[:-1], (np.arange(size) + 0.5) / size)
+        spread, nu = np.sqrt(model.spreads[kind, None]), 1 / model.tail
+        private = min(self.private_variance, 0.95 * model.noise.min())
+        own = rng.standard_normal((size, len(model.loadings))) @ model.loadings
+        own += np.sqrt(private) * rng.standard_normal(own.shape)
+        u = np.sqrt(rng.gamma(nu / 2, 2 / nu, (size, 1)))
+        noise = spread * np.sqrt(model.noise - private + self.ballot.unaveraged_variance)
+        return self.ballot.expected_marks(model, (model.means[kind] + spread * own) / u, noise / u)
+
+
+def _enough_of(scores: Scores, rng: np.random.Generator) -> NDArray[np.intp]:
+    """A sample of a very large panel. More people would settle no count, only magnify small misfits."""
+    each, products = (~np.isnan(scores.matrix)).sum(axis=1), scores.n_products
+    share_of_pairs = (each * (each - 1)).mean() / (products * (products - 1))
+    ample = max(AMPLE_ASSESSORS, round(AMPLE_PAIRS / share_of_pairs))
+    return np.sort(rng.permutation(len(each))[:ample])

@@ -1,0 +1,101 @@
+"""Populations whose truth is known, and what the user is told about them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+import panelsim
+from analysis import shapes
+from analysis.shapes import shaped_study
+from panelsim.segmentation.threshold.gaps import Gap
+from panelsim.segmentation.threshold.verdict import chance_of_no_gap
+
+
+def verdicts(settings, panels=5):
+    return [panelsim.segment(shaped_study(seed=seed, **settings).ratings).verdict for seed in range(panels)]
+
+
+@pytest.mark.parametrize("name", [name for name in shapes.SMOOTH if "000" not in name])
+def test_smooth_tastes_are_called_varied(name):
+    assert verdicts(shapes.SMOOTH[name], 3).count("varied") >= 2
+
+
+@pytest.mark.parametrize("name", [name for name in shapes.SEGMENTED if "000" not in name])
+def test_segments_are_found_and_are_the_groups(name):
+    study = shaped_study(seed=0, **shapes.SEGMENTED[name])
+    found = panelsim.segment(study.ratings)
+    assert (found.verdict, found.n_segments) == ("segments", study.segment.max() + 1)
+    assert found.assignments["group"].equals(found.assignments["segment"])
+    assert adjusted_rand_score(study.segment, found.assignments["group"]) > 0.7
+
+
+def test_one_taste_is_called_alike_without_denying_any_other():
+    assert verdicts({"shape": shapes.ALIKE}, 10).count("alike") >= 9
+    found = panelsim.segment(shaped_study(shapes.ALIKE, 0).ratings)
+    assert set(found.assignments["group"]) == {1} and found.taste_share == 0
+    assert "has been shown" in found.answer()[0] and "does not prove" in found.answer()[1]
+
+
+def test_a_spread_gets_working_groups_that_are_called_cuts():
+    found = panelsim.segment(shaped_study(shapes.FLAT, 0).ratings, resamples=20)
+    assert (found.verdict, found.n_segments, set(found.assignments["segment"])) == ("varied", 1, {1})
+    assert 2 <= found.n_groups <= 4 and f"{found.n_groups} working groups are cuts" in str(found)
+    assert found.group_sizes["assessors"].tolist() == np.bincount(found.assignments["group"])[1:].tolist()
+    assert found.group_profiles.groupby("product")["liking"].agg(np.ptp).max() > 2
+
+
+@pytest.mark.parametrize("each", [8, 5])
+def test_the_share_of_taste_and_the_divisive_products_are_the_true_ones(each):
+    study = shaped_study(shapes.FLAT, 1, assessors=1000, each=each)
+    found = panelsim.segment(study.ratings)
+    true_sd = (study.market - study.market.mean(axis=1, keepdims=True)).std(axis=0)
+    table = found.disagreement.sort_values("product")
+    assert table["taste_sd"].to_numpy() == pytest.approx(true_sd, abs=0.17)
+    noise = 1.2**2 * 7 / 8
+    assert found.taste_share == pytest.approx(1 - noise / (noise + np.mean(true_sd**2)), abs=0.06)
+    assert f"most divided about 'P{true_sd.argmax() + 1}'" in str(found)
+
+
+def test_a_product_that_splits_people_is_named():
+    found = panelsim.segment(shaped_study(shapes.LOATHERS, 0).ratings, resamples=20)
+    assert found.summary()["split_products"] == ["P1"]
+    assert found.disagreement["low_share"].max() == pytest.approx(0.3, abs=0.07)
+    assert "'P1' splits people in two" in str(found)
+
+
+def test_the_careless_are_counted_and_those_who_agree_are_not():
+    study = shaped_study(shapes.OPPOSITE, 0, products=14, noise=0.8)
+    assert panelsim.segment(study.ratings, resamples=20).summary()["n_careless"] <= 3
+    at_random = np.random.default_rng(0).integers(1, 10, len(study.ratings))
+    ratings = study.ratings.assign(
+        rating=study.ratings["rating"].mask(study.ratings["assessor"] < 24, at_random)
+    )
+    found = panelsim.segment(ratings, resamples=20)
+    assert found.n_segments == 2 and 17 <= (count := found.summary()["n_careless"]) <= 28
+    assert f"{count} who seem to have answered at random" in str(found)
+
+
+def test_replicates_show_private_liking():
+    def private(rng, people, products):
+        return rng.normal(5.5, 0.9, (people, products))
+
+    assert verdicts({"shape": private, "assessors": 100}).count("alike") >= 4
+    assert verdicts({"shape": private, "assessors": 100, "replicates": 2}) == ["varied"] * 5
+    assert verdicts({"shape": shapes.ALIKE, "assessors": 100, "replicates": 2}).count("alike") >= 4
+
+
+def test_the_chance_of_no_gap_is_that_of_half_chi_squares():
+    evidence = np.random.default_rng(0).normal(size=(200_000, 3)).clip(0) ** 2 / 2
+    gaps = [Gap((0, 1), 5, each) for each in (1.5, -2, 1)]
+    assert chance_of_no_gap(gaps, 400) == pytest.approx(np.mean(evidence.sum(axis=1) > 2.5), rel=0.03)
+    assert chance_of_no_gap([Gap((0, 1), 3, 5)], 400) == chance_of_no_gap([Gap((0, 1), 1.9, 99)], 400) == 1
+
+
+def test_the_coffee_study_does_not_hang_on_a_few_people(real_data):
+    table = pd.read_csv(real_data / "coffee" / "coffee.csv").filter(like="Personal Preference")
+    ratings = table.reset_index().melt("index").dropna().set_axis(["assessor", "product", "rating"], axis=1)
+    whole, part = (panelsim.segment(each) for each in (ratings, ratings[ratings["assessor"] % 100 > 0]))
+    assert (whole.verdict, whole.n_groups) == (part.verdict, part.n_groups)
+    both = whole.assignments.merge(part.assignments, on="assessor")
+    assert adjusted_rand_score(both["group_x"], both["group_y"]) > 0.8

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from panelsim.panel.assessor import Assessor as Assessor
     from panelsim.panel.assessor import Column as Column
     from panelsim.panel.panel import Panel as Panel
+    from panelsim.panel.scheduler import Scheduler as Scheduler
     from panelsim.panel.study import Study as Study
     from panelsim.panel.study import simulate as simulate
     from panelsim.planning.plan import plan as plan
@@ -39,6 +40,7 @@ _EXPORTS = {
     "Panel": "panel.panel:Panel",
     "Response": "maps.responses:Response",
     "Scenario": "scenario.scenario:Scenario",
+    "Scheduler": "panel.scheduler:Scheduler",
     "SensoryMap": "maps.sensory_map:SensoryMap",
     "Study": "panel.study:Study",
     "benchmark": "benchmarking.benchmark:benchmark",

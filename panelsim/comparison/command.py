@@ -21,6 +21,12 @@ def compare(
         float | None,
         typer.Option(metavar="M", help="The loss against the control that can be tolerated, in points."),
     ] = None,
+    waves: Annotated[
+        bool | None,
+        typer.Option(
+            help="Whether earlier ratings chose the later servings. By default, judged from counts."
+        ),
+    ] = None,
     out: Out = DEFAULT_OUT,
 ) -> None:
     """Find which products are liked more, with intervals and letters."""
@@ -28,6 +34,6 @@ def compare(
     from panelsim.comparison.report import findings
     from panelsim.report.saving import write_results
 
-    found = compare(source.ratings, alpha=alpha, control=control, margin=margin)
-    inputs = {"alpha": alpha, "control": control, "margin": margin}
+    found = compare(source.ratings, alpha=alpha, control=control, margin=margin, waves=waves)
+    inputs = {"alpha": alpha, "control": control, "margin": margin, "waves": waves}
     write_results(findings(found), out, command="compare", inputs=inputs, source=source)

@@ -13,6 +13,7 @@ from panelsim.comparison import multiplicity, sentences
 from panelsim.comparison.parity import Parity
 from panelsim.comparison.standard_errors import Errors, find_errors
 from panelsim.files.words import listed, quoted
+from panelsim.ratings.allocation import came_in_waves
 from panelsim.ratings.coded import CodedRatings, code_ratings, require_connected
 from panelsim.ratings.effects import Confounding, fit_means
 from panelsim.ratings.sentences import cautions
@@ -27,12 +28,19 @@ ROUNDING_VARIANCE = 1 / 12
 
 
 def compare(
-    ratings: pd.DataFrame, *, alpha: float = 0.05, control: Any = None, margin: float | None = None
+    ratings: pd.DataFrame,
+    *,
+    alpha: float = 0.05,
+    control: Any = None,
+    margin: float | None = None,
+    waves: bool | None = None,
 ) -> "Comparison":
     """Product means adjusted for assessor and serving order, with an overall test and letters.
 
     `alpha` is the chance of calling any pair different when none is. Intervals have level 1 − alpha.
     `control` and `margin` ask whether each other product is no more than `margin` points worse than it.
+    `waves` says whether earlier ratings chose the later servings, which widens every test. By default
+    that is assumed when some products were served far more than others.
     """
     if not isinstance(alpha, float) or not 1e-6 <= alpha <= 0.5:
         raise InputError(f"alpha is the accepted chance of a false difference, such as 0.05, not {alpha}.")
@@ -48,7 +56,9 @@ def compare(
     factors = [name for name in terms.factors if name not in fit.confounding.with_products]
     adjusted_for = ("assessor", *factors) if terms.within else ()
     errors = find_errors(terms, fit, least_variance)
-    return Comparison(coded, fit.means, errors, alpha, adjusted_for, fit.confounding, parity)
+    waves = terms.within and came_in_waves(coded) if waves is None else bool(waves)
+    errors = errors.for_waves() if waves else errors
+    return Comparison(coded, fit.means, errors, alpha, adjusted_for, fit.confounding, parity, waves)
 
 
 class Difference(NamedTuple):
@@ -70,6 +80,7 @@ class Comparison(Result):
     adjusted_for: tuple[str, ...]
     confounding: Confounding
     parity: Parity | None
+    waves: bool
 
     @property
     def p_value(self) -> float:
@@ -132,13 +143,16 @@ class Comparison(Result):
         ratings, order = self.ratings, self._order
         error = np.sqrt(self.errors.variance.diagonal())
         margin = -stdtrit(self.errors.df.diagonal(), self.alpha / 2) * error
+        below, winner = margin.copy(), order[0]
+        if self.waves:  # the winner may be the luckiest of them all, so its lower end has a share of the risk
+            below[winner] = -stdtrit(self.errors.df[winner, winner], self.alpha / len(order)) * error[winner]
         counts = np.bincount(ratings.product)
         top_two = np.bincount(ratings.product, ratings.rating >= ratings.scale.high - 1) / counts
         return pd.DataFrame(
             {
                 "product": ratings.products[order],
                 "mean": self.estimates[order],
-                "low": (self.estimates - margin)[order],
+                "low": (self.estimates - below)[order],
                 "high": (self.estimates + margin)[order],
                 "letters": multiplicity.letters(self.differ),
                 "standard_error": error[order],
@@ -167,6 +181,8 @@ class Comparison(Result):
             said = sentences.tested(self.means, self.pairs, self.p_value, self.alpha)
         if not self.adjusted_for:
             said.append(sentences.AT_RANDOM)
+        if self.waves:
+            said.append(sentences.IN_WAVES)
         return [*said, *cautions(self.confounding, self.ratings.scale)]
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -189,6 +205,7 @@ class Comparison(Result):
             "alpha": self.alpha,
             "best_product": str(self.best),
             "n_pairs_that_differ": int(self.pairs["differ"].sum()),
+            "waves": self.waves,
             "adjusted_for": self.adjusted_for,
             "confounded_with_product": self.confounding.with_products,
         }

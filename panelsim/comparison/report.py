@@ -9,6 +9,7 @@ import pandas as pd
 from panelsim.comparison.compare import Comparison
 from panelsim.comparison.plots import plot_parity, plot_spread
 from panelsim.comparison.sentences import level_text, p_text
+from panelsim.comparison.standard_errors import WIDER_FOR_WAVES
 from panelsim.report.findings import Findings, Section
 
 LINE_SCALE_PARTS = 5
@@ -98,6 +99,11 @@ def _method(found: Comparison) -> list[str]:
         means += " The serving order is unknown, so any effect of it remains."
     if math.isnan(found.p_value):
         return [means]
+    if found.waves:
+        means += (
+            f" To allow for waves, standard errors are {WIDER_FOR_WAVES} times the usual ones, and the lower "
+            "end of the leader's interval allows for its having been picked from all the products."
+        )
     numerator, denominator = found.errors.f_df
     return [
         means,

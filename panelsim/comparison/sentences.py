@@ -8,6 +8,10 @@ from panelsim.comparison.parity import Parity
 from panelsim.files.words import listed, quoted
 
 AT_RANDOM = "Most assessors rated only one product, so this holds only if products were given out at random."
+IN_WAVES = (
+    "Later waves are taken to have favoured the leading products, as unequal numbers of ratings suggest, so "
+    "tests and intervals are wider. If the servings were all fixed beforehand, use --no-waves."
+)
 
 
 def p_text(p_value: float) -> str:

@@ -16,6 +16,10 @@ from panelsim.runtime.progress import progress
 
 FEWEST_DF = 4.5  # an estimate that rests on fewer uses the error pooled over all products
 MOST_INSPECTED = 1_000
+# When the ratings so far decide how many more a product gets, one that starts badly by chance stays that way.
+# However a second stage's size is chosen, a one-sided test at z errs at most Φ(−z) + exp(−z²/2) / 4 of the
+# time (Proschan and Hunsberger, 1995). That is 2.5% at z = 2.35, which is this many times the usual 1.96.
+WIDER_FOR_WAVES = 1.2
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,10 @@ class Errors:
     df: Array
     f_statistic: float
     f_df: tuple[float, float]
+
+    def for_waves(self) -> "Errors":
+        more = WIDER_FOR_WAVES**2
+        return Errors(self.variance * more, self.df, self.f_statistic / more, self.f_df)
 
 
 def find_errors(terms: Terms, fit: Fit, least_variance: float) -> Errors:

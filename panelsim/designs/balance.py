@@ -52,6 +52,13 @@ class Balance:
         }
         return {name: (int(each.min()), int(each.max())) for name, each in counts.items()}
 
+    @property
+    def order_spreads(self) -> tuple[int, int]:
+        """For products served unequally: the widest range of one product's counts over the positions, and
+        the largest gap between two products' counts of coming after each other."""
+        whole = self.positions[self.positions.sum(axis=1) == self.positions[0].sum()]
+        return int(np.ptp(whole, axis=0).max()), int(np.abs(self.carry - self.carry.T).max())
+
     def is_level(self, *measures: str) -> bool:
         return all(self.ranges[name][0] == self.ranges[name][1] for name in measures)
 
@@ -136,7 +143,7 @@ def a_efficiency(shares: NDArray[np.floating] | NDArray[np.integer]) -> float:
 
 
 def measure_balance(
-    products: tuple[str, ...], order: Order, position: Counts, reference: str | None
+    products: tuple[str, ...], order: Order, position: Counts, reference: str | None, all_are_due: bool
 ) -> Balance:
     scored, count = order[:, position > 0], len(products)
     at = position[position > 0]
@@ -149,8 +156,8 @@ def measure_balance(
     for size in np.unique(sizes).tolist():
         part = pair_counts(scored[sizes == size], count)
         met, shares = met + part, shares + part / max(size, 1)
-    # A sample that is only ever a warm-up is not under test.
-    tested = (met.diagonal() > 0) | (serving_counts(order, count).sum(axis=0) == 0)
+    # A sample that is only ever a warm-up is not under test, nor is one that a later wave leaves out.
+    tested = (met.diagonal() > 0) | (serving_counts(order, count).sum(axis=0) == 0) & all_are_due
     among = np.ix_(tested, tested)
     return Balance(
         products=tuple(name for name, kept in zip(products, tested, strict=True) if kept),

@@ -1,5 +1,6 @@
 """`panelsim design`: a serving plan with its sheets, or the balance of the user's own."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,6 +24,7 @@ def design(
     ] = None,
     per_assessor: Annotated[int | None, _option("N", "Different products for each. By default, all.")] = None,
     assessors: Annotated[int | None, _option("N", "The size of the panel.")] = None,
+    ids: Annotated[Path | None, _option("FILE", "Your own assessors, under the heading assessor.")] = None,
     kind: Annotated[
         str | None,
         _option("K", f"One of {', '.join(KINDS)}. By default balanced, or with a profile "
@@ -31,8 +33,9 @@ def design(
     profile: Annotated[Path | None, _option("FILE", "A sensory profile or recipes, a row a product.")] = None,
     sessions: Annotated[int | None, _option("N", "Sittings that share an assessor's servings.")] = None,
     replicates: Annotated[int | None, _option("N", "Times an assessor gets each of their products.")] = None,
-    warm_up: Annotated[str | None, _option("PRODUCT", "An unscored sample that opens every sitting.")] = None,
+    warm_up: Annotated[str | None, _option("NAME", "An unscored sample that opens every sitting.")] = None,
     reference: Annotated[str | None, _option("PRODUCT", "A product that everyone gets.")] = None,
+    spare: Annotated[float, typer.Option(metavar="PERCENT", help="Portions and labels to add.")] = 10,
     sheet: Annotated[str | None, _option("NAME", "The worksheet of FILE.")] = None,
     seed: Seed = 0,
     out: Out = DEFAULT_OUT,
@@ -48,16 +51,17 @@ def design(
     attributes = None if profile is None else read_product_table(profile, what="profile")
     wanted = _products(products, None if attributes is None else list(attributes["product"]))
     names = None if wanted is None else product_names(wanted)
-    asked = {"per_assessor": per_assessor, "assessors": assessors, "kind": kind, "sessions": sessions}
-    asked |= {"replicates": replicates, "warm_up": warm_up}
-    settings: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
+    asked: dict[str, Any] = {"per_assessor": per_assessor, "assessors": assessors, "kind": kind}
+    asked |= {"sessions": sessions, "replicates": replicates, "warm_up": warm_up, "ids": ids}
+    settings = {name: value for name, value in asked.items() if value is not None}
     if file is not None:
         if settings:
             option = next(iter(settings)).replace("_", "-")
             raise InputError(f"A design file already settles --{option}. Leave out the file or the option.")
         plan = read_design(file, names, sheet=sheet, profile=attributes, reference=reference, seed=seed)
+        plan = replace(plan, spare=spare)
         print(plan.read_as)
-    elif names is None or assessors is None:
+    elif names is None or (assessors is None and ids is None):
         raise InputError(
             "Give the sizes, as in: panelsim design --products 12 --per-assessor 6 --assessors 420. "
             "Or give a design file to check."
@@ -65,12 +69,29 @@ def design(
     else:
         usual = {"per_assessor": len(names), "kind": "balanced" if profile is None else "sensory-informed"}
         settings = usual | {"sessions": 1, "replicates": 1} | settings
-        plan = make_design(names, **settings, profile=attributes, reference=reference, seed=seed)
-    files = {name: path for name, path in (("file", file), ("profile", profile)) if path is not None}
+        sizes: dict[str, Any] = settings | {"assessors": _assessors(ids, assessors)}
+        sizes.pop("ids", None)
+        plan = make_design(names, **sizes, profile=attributes, reference=reference, spare=spare, seed=seed)
+    files = {
+        name: path for name, path in (("file", file), ("profile", profile), ("ids", ids)) if path is not None
+    }
     inputs = {"products": plan.products, **settings, "reference": reference, **files}
     write_results(
         findings(plan), out, command="design", inputs=inputs, seed=seed, protect=list(files.values())
     )
+
+
+def _assessors(ids: Path | None, count: int | None) -> int | list[str] | None:
+    from panelsim.designs.sheets.assessor_ids import read_ids
+
+    if ids is None:
+        return count
+    listed = read_ids(ids)
+    if count not in (None, len(listed)):
+        raise InputError(
+            f"--assessors is {count}, but {ids.name} lists {len(listed):,}. Leave that option out."
+        )
+    return listed
 
 
 def _products(typed: str | None, profiled: list[str] | None) -> int | list[str] | None:

@@ -1,6 +1,5 @@
 """A user's own design, from a file or a DataFrame."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 from panelsim.designs.counting import NOTHING
 from panelsim.designs.design import Design
 from panelsim.designs.profile import sensory_distances
-from panelsim.designs.request import MAX_SERVINGS_EACH, index_of, product_names
+from panelsim.designs.request import MAX_SERVINGS_EACH, index_of, natural_order, product_names
 from panelsim.files.sources import Source
 from panelsim.files.words import listed, quoted
 from panelsim.reading.design.servings import read_servings
@@ -37,7 +36,15 @@ def read_design(
     servings = read_servings(path, sheet)
     labels, source = servings["assessor"].array.categories, servings.attrs["source"]
     check_limit(len(labels), MAX_ASSESSORS, "assessors")
-    product, names = _products(servings["product"], source, products)
+    scored, warm_ups = (
+        set(servings["product"][rows].unique())
+        for rows in (servings["position"] > 0, servings["position"] == 0)
+    )
+    if len(scored) < 2:
+        raise InputError(f"{source} has fewer than 2 scored products. A design compares at least 2.")
+    extra = next(iter(warm_ups - scored - set(products or ())), None)
+    names = product_names(natural_order(scored) if products is None else products)
+    product = _products(servings["product"], source, (*names, *filter(None, [extra])), products is None)
     assessor = servings["assessor"].array.codes.astype(np.intp)
     session, position = servings["session"].to_numpy(), servings["position"].to_numpy()
 
@@ -47,11 +54,9 @@ def read_design(
     check_limit(len(labels) * len(places), MAX_RATINGS, "servings")
     order = np.full((len(labels), len(places)), NOTHING, np.int32)
     order[assessor, serving] = product
-    sample = pd.Series((assessor * len(names) + product) * 2 + (position == 0))
+    sample = pd.Series((assessor * (len(names) + 1) + product) * 2 + (position == 0))
     repeat = np.zeros(order.shape, np.int64)
     repeat[assessor, serving] = sample.groupby(sample, sort=False).cumcount()
-    if len(np.unique(product[position > 0])) < 2:
-        raise InputError(f"{source} has fewer than 2 scored products. A design compares at least 2.")
     if reference is not None and not (order == index_of(reference, names, "reference")).any(axis=1).all():
         raise InputError(
             f"Not every assessor gets {quoted(reference)}, so it is no reference. Leave that out."
@@ -61,18 +66,12 @@ def read_design(
     distance = None if profile is None else sensory_distances(profile, names)
     return Design(
         names, order, places // span, places % span, repeat, "file",
-        seed, reference, distance, labels, own_codes, servings.attrs["read_as"],
+        seed, reference, distance, labels, own_codes, servings.attrs["read_as"], extra,
     )  # fmt: skip
 
 
-def _natural(name: str) -> list[str]:
-    """Sorts P2 before P10."""
-    return [part.rjust(20, "0") if part.isdecimal() else part for part in re.split(r"(\d+)", name.casefold())]
-
-
-def _products(served: pd.Series, source: str, known: Sequence[str] | None) -> tuple[Indices, tuple[str, ...]]:
+def _products(served: pd.Series, source: str, names: tuple[str, ...], from_file: bool) -> Indices:
     index, typed = served.array.codes, served.array.categories
-    names = product_names(sorted(typed, key=_natural) if known is None else known)
     among = pd.Index(names).get_indexer(typed)
     if (among < 0).any():
         unknown = int(among.argmin())
@@ -82,7 +81,7 @@ def _products(served: pd.Series, source: str, known: Sequence[str] | None) -> tu
             "Use the same names."
         )
     folded = typed.str.casefold()
-    if known is None and folded.has_duplicates:
+    if from_file and folded.has_duplicates:
         alike = listed(typed[folded == folded[folded.duplicated()][0]])
         raise InputError(f"Products {alike} in {source} differ only in case. Type each name one way.")
-    return among[index], names
+    return among[index]

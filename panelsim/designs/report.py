@@ -4,8 +4,9 @@ from functools import partial
 
 import pandas as pd
 
-from panelsim.designs.design import Design
+from panelsim.designs.design import WAVE, WAVES, Design
 from panelsim.designs.kinds.table import kind_named
+from panelsim.designs.sheets.labels import write_labels
 from panelsim.designs.sheets.printing import write_serving_sheets
 from panelsim.report.findings import Findings, Section
 
@@ -17,6 +18,17 @@ _MEASURES = {
     "positions": "Times a product is in a position",
     "carry_over": "Times a product comes straight after another",
 }
+_WAVE = (
+    "The ratings so far give each product a chance of being the best, or of being in the best line. Each is "
+    "served in proportion to that chance, and to everyone at most. Analyse all the waves together, in one "
+    "file: comparisons recognise such ratings by their unequal counts, and widen their tests to allow for it."
+)
+_SHEETS = (
+    "Each cell has a cup's code and its product. Print serving_sheets.xlsx for all of them. Only its first "
+    "sheet, which has no product names, should leave the kitchen. Print cup_labels.html for the cups. A "
+    "data-collection system can import serving_codes.csv or serving_numbers.csv, which key.csv explains. "
+    "Keep design.csv: it turns the codes back into names."
+)
 _EFFICIENCY = (
     "A-efficiency is the mean variance of a difference between two products in a perfectly balanced design "
     "of the same sizes, divided by that in this design. Warm-up samples count as portions but not in any "
@@ -28,20 +40,27 @@ def findings(design: Design) -> Findings:
     tables, summary = design.tables(), design.summary()
     counts = tables["balance"].assign(measure=tables["balance"]["measure"].map(_MEASURES))
     apart = " The reference is left out of this table." if summary["reference"] else ""
+    exact = "A range of 0 is exact; where a count does not divide evenly, 1 is the least possible."
+    balance = [Section("Balance", exact + apart, design.plot(), counts)]
+    if design.kind == WAVE:
+        chances = "Each product's chance so far, and the assessors who get it in this wave."
+        balance = [
+            Section("Who could still win", chances, table=tables["chances"]),
+            Section("Balance", "Products are served unequally on purpose.", balance[0].figure),
+        ]
+    spares = f"With warm-up samples, and {design.spare:g}% of spares, rounded up for each code."
     sections = [
-        Section("Balance", "A range of 0 is exact; where a count does not divide evenly, 1 is the least "
-                "possible." + apart, design.plot(), counts),
+        *balance,
         *_sensory_spread(summary.get("sensory_spread", {})),
-        Section("Portions to prepare", "With warm-up samples, but no spares.", table=tables["portions"]),
-        Section(
-            "The first trays",
-            "Each cell has a cup's code and its product. Print serving_sheets.xlsx for all of them. Only its "
-            "first sheet, which has no product names, should leave the kitchen.",
-            table=_first_trays(tables["design"]),
-        ),
-    ]  # fmt: skip
-    method = [design.read_as if design.kind == "file" else kind_named(design.kind).method, _EFFICIENCY]
-    files = {"serving_sheets.xlsx": partial(write_serving_sheets, tables["design"])}
+        Section("Portions to prepare", spares, table=tables["portions"]),
+        Section("The first trays", _SHEETS, table=_first_trays(tables["design"])),
+    ]
+    others = {"file": design.read_as, WAVE: _WAVE, WAVES: _WAVE}
+    method = [others[design.kind] if design.kind in others else kind_named(design.kind).method, _EFFICIENCY]
+    files = {
+        "serving_sheets.xlsx": partial(write_serving_sheets, tables),
+        "cup_labels.html": partial(write_labels, tables["design"], tables["key"]),
+    }
     return Findings("Design", design.answer(), sections, method, summary, tables, files)
 
 

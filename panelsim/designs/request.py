@@ -1,7 +1,8 @@
 """Checking what a design is asked to be, before any work is done on it."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 
 from panelsim.designs.kinds.table import kind_named
@@ -52,15 +53,14 @@ def check_sizes(products: int, size: int, assessors: int, sessions: int, replica
         raise InputError(
             f"{servings} servings cannot fill {sessions} sessions. Use at most {servings} sessions."
         )
-    _check_connectable(products, size, assessors)
-
-
-def _check_connectable(products: int, size: int, assessors: int) -> None:
     if size == 1:
         raise InputError(
             "With 1 product each, no assessor links two products, so the design cannot connect them: a "
             "difference between products could not be told from one between people. Serve at least 2 each."
         )
+
+
+def check_connectable(products: int, size: int, assessors: int) -> None:
     if assessors * (size - 1) < products - 1:
         raise InputError(
             f"{assessors} assessors with {size} products each cannot connect {products} products. Products "
@@ -68,6 +68,39 @@ def _check_connectable(products: int, size: int, assessors: int) -> None:
             f"assessor adds at most {size - 1}. Use at least {-(-(products - 1) // (size - 1))} assessors, "
             "or serve more each."
         )
+
+
+def is_extra_warm_up(name: str | None, products: Sequence[str]) -> bool:
+    """Whether the warm-up is a sample of its own, and not one of the products."""
+    if name is None or name in products:
+        return False
+    if not name.strip():
+        raise InputError("The warm-up has an empty name. Name it, or leave it out.")
+    for product in products:
+        if product.casefold().split() == name.casefold().split():
+            raise InputError(
+                f"The warm-up {name!r} is almost the product {product!r}. Type it the same way, or give a "
+                "sample that is not under test a name of its own."
+            )
+    return True
+
+
+def check_line_size(line_size: int, products: int) -> None:
+    if check_count("line_size", line_size) >= products:
+        raise InputError(
+            f"A line of {line_size} leaves no choice among {products} products. Use a smaller one."
+        )
+
+
+def natural_order(names: Iterable[str]) -> list[str]:
+    """P2 comes before P10."""
+
+    def key(name: str) -> list[str]:
+        return [
+            part.rjust(20, "0") if part.isdecimal() else part for part in re.split(r"(\d+)", name.casefold())
+        ]
+
+    return sorted(names, key=key)
 
 
 def index_of(name: str, products: Sequence[str], role: str) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 
 from panelsim.designs.balance import Balance
 from panelsim.designs.bounds import balancing_step
+from panelsim.designs.waves.outlook import Outlook
 from panelsim.files.words import listed
 
 
@@ -16,8 +17,12 @@ class Verdict:
     aims_at_balance: bool
     spreads: dict[int, float]
     nearest: list[int]  # panel sizes that would balance
+    outlook: Outlook | None
+    n_products: int  # served or not
 
     def sentences(self) -> list[str]:
+        if self.outlook is not None:
+            return [_standing(self.outlook), *self._wave(self.outlook)]
         if not self.balance.is_connected:
             return [self._sizes(), self._disconnected()]
         said = [self._sizes(), self._counts(), self._order(), self._spread(), self._advice()]
@@ -25,7 +30,11 @@ class Verdict:
 
     def summary(self) -> dict[str, Any]:
         spread = {"sensory_spread": dict(self.spreads)} if self.spreads else {}
-        return {"nearest_balanced_sizes": list(self.nearest)} | spread
+        return (
+            {"nearest_balanced_sizes": list(self.nearest)}
+            | spread
+            | (self.outlook.summary() if self.outlook else {})
+        )
 
     def _sizes(self) -> str:
         balance = self.balance
@@ -36,6 +45,26 @@ class Verdict:
             "1 assessor gets" if balance.n_assessors == 1 else f"{balance.n_assessors:,} assessors each get"
         )
         return f"{people} {share} {len(balance.products):,} products{reference}."
+
+    def _wave(self, outlook: Outlook) -> list[str]:
+        balance = self.balance
+        if balance.block_sizes[0] == self.n_products:
+            return [
+                self._sizes(),
+                "So this wave can favour none of them. Serve fewer each to gain from waves.",
+            ]
+        served = dict(zip(balance.products, balance.met.diagonal().tolist(), strict=True))
+        most = sorted(served, key=served.__getitem__, reverse=True)[:3]
+        favoured = ", ".join(f"{name} to {served[name]:,}" for name in most)
+        resting = [name for name in outlook.products if name not in served]
+        positions, carry = balance.order_spreads
+        return [
+            self._sizes(),
+            f"Those with the best chance are served most: {favoured}."
+            + (f" This wave leaves out {listed(resting)}." if resting else ""),
+            f"A product's counts in the positions differ by at most {positions}, and any two products follow "
+            f"each other equally often to within {carry}.",
+        ]
 
     def _disconnected(self) -> str:
         sets = self.balance.sets
@@ -84,6 +113,39 @@ class Verdict:
             return ""
         step = balancing_step(*self.balance.free_sizes)
         return f"Exact balance needs a multiple of {step:,} assessors; none was found near this size."
+
+
+def _standing(outlook: Outlook) -> str:
+    choice, is_line = " with ".join(outlook.choice), len(outlook.choice) > 1
+    chance = min(max(outlook.chance_right, 0.01), 0.99)
+    standing = (
+        f"After {outlook.n_assessors:,} assessors, {choice} leads, and its chance of being truly the best "
+        f"{'line' if is_line else 'product'} is about {chance:.0%}."
+    )
+    loss = f"Stopping now would lose {outlook.expected_loss:.2f} points of liking on average"
+    if outlook.is_sure:
+        return f"{standing} More people would be unlikely to change the decision, so you could stop here."
+    if outlook.is_settled:
+        return f"{standing} {loss}, so you could stop here: any rival is as good as makes no difference."
+    return f"{standing} {loss}, and more people could still change the decision."
+
+
+def sittings(lengths: list[int], warm_up: str | None, is_product: bool) -> list[str]:
+    """How one assessor's scored servings are split."""
+    said = []
+    if len(lengths) > 1:
+        each = (
+            f"{lengths[0]} each"
+            if len(set(lengths)) == 1
+            else ", ".join(map(str, lengths[:-1])) + f" and {lengths[-1]}"
+        )
+        said.append(
+            f"An assessor's {sum(lengths):,} servings are split over {len(lengths)} sittings of {each}."
+        )
+    if warm_up is not None:
+        note = "" if is_product else ", which is not one of the products under test"
+        said.append(f"Each sitting opens with an unscored warm-up, {warm_up}{note}.")
+    return said
 
 
 def _span(counts: tuple[int, int]) -> str:

@@ -22,8 +22,8 @@ class Sittings:
     @cached_property
     def position(self) -> NDArray[np.int64]:
         """Each serving's place in its sitting, from 1. Any longer sittings come first."""
-        sittings = np.array_split(np.arange(self.servings), self.sessions)
-        return np.concatenate([sitting - sitting[0] + 1 for sitting in sittings])
+        lengths = (len(range(first, self.servings, self.sessions)) for first in range(self.sessions))
+        return np.array([place + 1 for length in lengths for place in range(length)], np.int64)
 
     @property
     def follows(self) -> NDArray[np.bool_]:

@@ -1,6 +1,6 @@
 """Everyone who might be recruited: segments, their shares and their tastes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import pdist
 
+from panelsim.maps.interpolated import InterpolatedMap, Interpolation
 from panelsim.maps.responses import Array
 from panelsim.maps.sensory_map import EXTREME, SensoryMap
 from panelsim.maps.tastes import MapTaste, TableTaste, Taste, typical_people
@@ -16,6 +17,10 @@ from panelsim.runtime.errors import InputError
 from panelsim.runtime.frozen import freeze
 
 WIDEST_BELL = 2.0  # the SD of taste for one product
+NO_MAPS = (
+    "This scenario states the liking of its own products, so other recipes have no true liking. Give it "
+    "recipes and set panel.interpolate = true, or describe tastes by maps, without `liking` or panel.means."
+)
 
 
 def separation(means: Array) -> float:
@@ -31,6 +36,7 @@ class Population:
     tastes: Sequence[Taste]
     generosity: float = 0.0  # the SD of what people add to every product
     shifts: Array | None = None  # segments by products, added before clipping to meet stated means
+    interpolation: Interpolation | None = None  # carries liking of the products over to other recipes
 
     def __post_init__(self) -> None:
         vars(self).update(tastes=tuple(self.tastes))
@@ -43,10 +49,30 @@ class Population:
     @property
     def has_maps(self) -> bool:
         """Whether liking follows from the recipe alone, so that untested recipes have a truth too."""
-        return self.shifts is None and all(isinstance(taste, MapTaste) for taste in self.tastes)
+        all_maps = self.shifts is None and all(isinstance(taste, MapTaste) for taste in self.tastes)
+        return all_maps or self.interpolation is not None
 
     def liking(self, segment: NDArray[np.intp], traits: Array, generosity: Array) -> Array:
         """People by products, from −4 to 4."""
+        liking = self._unclipped(segment, traits)
+        if self.generosity:
+            liking += generosity[:, None]
+        return liking.clip(-EXTREME, EXTREME, out=liking)
+
+    def at(self, levels: Array) -> Callable[[NDArray[np.intp], Array], Array]:
+        """From people's segments and traits to their liking of other recipes, unclipped."""
+        if self.interpolation is None:
+            return replace(self, tastes=[taste.at(levels) for taste in self._map_tastes()])._unclipped
+        weights = self.interpolation.weights(levels)
+        return lambda segment, traits: self._unclipped(segment, traits) @ weights
+
+    def own_map(self, segment: int, traits: Array) -> SensoryMap | InterpolatedMap:
+        if self.interpolation is not None:
+            return InterpolatedMap(self.interpolation, self._unclipped(np.array([segment]), traits[None])[0])
+        taste = self._map_tastes()[segment]
+        return taste.own_map(traits[: taste.n_traits])
+
+    def _unclipped(self, segment: NDArray[np.intp], traits: Array) -> Array:
         members = [np.flatnonzero(segment == index) for index in range(len(self.tastes))]
         parts = [
             taste.liking(traits.take(rows, axis=0)[:, : taste.n_traits])
@@ -56,11 +82,7 @@ class Population:
         place = np.empty_like(segment)
         place[np.concatenate(members)] = np.arange(len(segment))
         liking = np.vstack(parts).take(place, axis=0)
-        if self.generosity:
-            liking += generosity[:, None]
-        if self.shifts is not None:
-            liking += self.shifts[segment]
-        return liking.clip(-EXTREME, EXTREME, out=liking)
+        return liking if self.shifts is None else liking + self.shifts[segment]
 
     @cached_property
     def means(self) -> Array:
@@ -113,14 +135,6 @@ class Population:
         left, stretched = (lacking.clip(0) * at_widest).mean(), loadings * stretch**0.5
         return np.vstack([stretched, np.sqrt(left) * np.eye(len(mean))]) if left > 0 else stretched
 
-    def at(self, levels: Array) -> Self:
-        """The same people's liking of other recipes."""
-        return replace(self, tastes=[taste.at(levels) for taste in self._map_tastes()])
-
-    def own_map(self, segment: int, traits: Array) -> SensoryMap:
-        taste = self._map_tastes()[segment]
-        return taste.own_map(traits[: taste.n_traits])
-
     def _samples(self) -> list[Array]:
         return [taste.sample(self.generosity) for taste in self.tastes]
 
@@ -130,10 +144,7 @@ class Population:
 
     def _map_tastes(self) -> list[MapTaste]:
         if not self.has_maps:
-            raise InputError(
-                "This scenario states the liking of its own products, so other recipes have no true liking. "
-                "Describe the segments by maps, without `liking` tables or panel.means."
-            )
+            raise InputError(NO_MAPS)
         return [taste for taste in self.tastes if isinstance(taste, MapTaste)]
 
 

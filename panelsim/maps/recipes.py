@@ -35,6 +35,10 @@ class Recipes:
         return levels
 
     def table(self) -> pd.DataFrame:
+        return self._table.copy()
+
+    @cached_property
+    def _table(self) -> pd.DataFrame:
         amounts = dict(zip(self.ingredients, np.array(self.amounts).T, strict=True))
         return pd.DataFrame({"product": list(self.products), **amounts})
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,6 +25,23 @@ def sigmoid(x: ArrayLike, beta: float) -> Array:
     return EXTREME * np.tanh(np.multiply(beta, x))
 
 
+def recipe_rows(levels: ArrayLike, ingredients: int) -> Array:
+    table = np.atleast_2d(np.asarray(levels, float))
+    if table.shape[1:] != (ingredients,):
+        raise InputError(
+            f"This map has {ingredients} ingredients, but the recipes have {table.shape[-1]}. "
+            "Give one row a recipe and one column an ingredient."
+        )
+    return table
+
+
+class Anchor(NamedTuple):
+    """Holds a plain sum's mean `liking` over some recipes fixed, whatever its slopes."""
+
+    basis: tuple[float, ...]  # the mean of each piece's over those recipes
+    liking: float
+
+
 @dataclass(frozen=True, eq=False)
 class SensoryMap:
     """Responses are combined and scaled by `lambda_`, merged, then scaled by `gamma`.
@@ -42,13 +59,14 @@ class SensoryMap:
     lambda_: float = 1.0
     gamma: float = 1.0
     beta: float | None = None
+    anchor: Anchor | None = None  # without one, liking is 0 where every level is
 
     def __post_init__(self) -> None:
         vars(self).update(responses=tuple(self.responses), pairs=FrozenDict(self.pairs))
 
     def __call__(self, levels: ArrayLike) -> Array:
         """The liking of one recipe, or of a row each. Levels run from 0 (absent) to 1 (far too much)."""
-        liking = self.at(levels).liking()[0].clip(-EXTREME, EXTREME)
+        liking = self.unclipped(levels).clip(-EXTREME, EXTREME)
         return liking if np.ndim(levels) > 1 else liking[0]
 
     def merged(self, levels: ArrayLike) -> Array:
@@ -57,13 +75,10 @@ class SensoryMap:
         return merged if np.ndim(levels) > 1 else merged[0]
 
     def at(self, levels: ArrayLike) -> "MapAtRecipes":
-        table = np.atleast_2d(np.asarray(levels, float))
-        if table.shape[1:] != (len(self.responses),):
-            raise InputError(
-                f"This map has {len(self.responses)} ingredients, but the recipes have {table.shape[-1]}. "
-                "Give one row a recipe and one column an ingredient."
-            )
-        return MapAtRecipes(self, table)
+        return MapAtRecipes(self, recipe_rows(levels, len(self.responses)))
+
+    def unclipped(self, levels: ArrayLike) -> Array:
+        return self.at(levels).liking()[0]
 
     def tuned(self) -> "SensoryMap":
         """This map with its whole range twice that of single ingredients, and just reaching −4 or 4."""
@@ -108,12 +123,16 @@ class MapAtRecipes:
         self._combined = sensory_map.lambda_ * self._merge.combined
         weights = self._merge.singles + (self._combined if sensory_map.combine is additive else 0)
         self._linear = self.basis * np.repeat(weights, [len(r.slopes) for r in sensory_map.responses], axis=0)
+        self._constant = self._merge.known
+        if sensory_map.anchor is not None:
+            self._linear -= np.array(sensory_map.anchor.basis)[:, None]
+            self._constant = self._constant + sensory_map.anchor.liking
 
     def merged(self, slopes: Array | None = None) -> Array:
         """People by recipes, from people by slopes. By default the one person is the map itself."""
         slopes = self._slopes[None] if slopes is None else slopes
         merged = slopes @ self._linear
-        merged += self._merge.known
+        merged += self._constant
         if self.map.combine is not additive:
             singles = np.empty((len(self._pieces), *merged.shape))
             for single, piece in zip(singles, self._pieces, strict=True):

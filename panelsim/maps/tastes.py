@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from panelsim.maps.combining import additive
+from panelsim.maps.ideals import Peak
 from panelsim.maps.responses import Array
 from panelsim.maps.sensory_map import MapAtRecipes, SensoryMap
 from panelsim.runtime.errors import InputError
@@ -126,11 +127,15 @@ def ways_to_differ(at: MapAtRecipes, levels: Array) -> Array:
     """
     units = slope_units(at.map, levels)
     ways = np.zeros((len(units), len(units)))
-    for piece in at.map.pieces:
+    for piece, response in zip(at.map.pieces, at.map.responses, strict=True):
         count = piece.stop - piece.start
-        ways[piece, piece] = (BEND * np.eye(count) + (np.hypot(BEND, count**0.5) - BEND) / count) * units[
-            piece
-        ]
+        if isinstance(response, Peak):  # people differ in their ideal alone
+            ways[piece.start, piece] = units[piece]
+        else:
+            tilt = (np.hypot(BEND, count**0.5) - BEND) / count
+            ways[piece, piece] = (BEND * np.eye(count) + tilt) * units[piece]
+    if at.map.anchor is not None:
+        return ways[ways.any(axis=1)]
     effects = ways @ slope_effects(at)
     level = effects.mean(axis=1, keepdims=True)
     level_free = np.eye(len(units)) - level @ np.linalg.pinv(level)
@@ -139,15 +144,24 @@ def ways_to_differ(at: MapAtRecipes, levels: Array) -> Array:
 
 
 def personal_variation(at: MapAtRecipes, ways: Array, personal: float) -> Array:
-    """`ways`, scaled so that personal taste around the map has the SD `personal`."""
-    slopes = at.map.slopes
+    """`ways`, scaled so that personal taste has the SD `personal`. Stated spreads of ideals stay."""
+    slopes, stated = at.map.slopes, np.zeros_like(ways)
+    for piece, response in zip(at.map.pieces, at.map.responses, strict=True):
+        if isinstance(response, Peak) and response.spread is not None:
+            row = ways[:, piece.start].argmax()
+            stated[row, piece] = 2 * response.curvature * response.spread
+            ways = ways * (np.arange(len(ways)) != row)[:, None]
+    if not ways.any():
+        return stated
+    if stated.any():
+        personal = np.sqrt(max(personal**2 - MapTaste(at, slopes, stated).personal() ** 2, 0))
     scale = scale_to_reach(lambda scale: MapTaste(at, slopes, scale * ways).personal(), personal)
     if scale is None:
         raise InputError(
             "panel.personal cannot be reached: on these recipes the map leaves people too little room to "
             "differ. Lower it, or use recipes that differ more."
         )
-    return scale * ways
+    return stated + scale * ways
 
 
 def scale_to_reach(measure: Callable[[float], float], target: float) -> float | None:

@@ -1,22 +1,33 @@
 """One assessor, or a cohort of them at array speed: the behaviour is written once for both."""
 
+from numbers import Real
 from typing import Any, ClassVar
 
 import mesa
 import numpy as np
 
-from panelsim.maps.sensory_map import SensoryMap
+from panelsim.panel.people import Map
 from panelsim.scenario.behaviour import PROPORTIONAL
 from panelsim.scenario.categories import category
 
 Value = Any  # a number for one assessor, an array for a cohort
 
 
-class Column:
-    """An assessor's attribute that the panel stores, in one array for everyone."""
+class OneAtATime(Exception):
+    """A cohort was asked for what only one assessor can do. Its members then carry on one by one."""
 
-    def __init__(self, initial: float = 0.0) -> None:
-        self.initial = initial
+
+class Column:
+    """An assessor's attribute that the panel stores, in one array for everyone.
+
+    Any number makes a column that holds fractions, unless `dtype` says otherwise.
+    """
+
+    def __init__(self, initial: Any = 0.0, dtype: Any = None) -> None:
+        usual = (
+            bool if isinstance(initial, bool | np.bool_) else float if isinstance(initial, Real) else object
+        )
+        self.initial, self.dtype = initial, dtype or usual
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
@@ -32,13 +43,14 @@ class Assessor(mesa.Agent):
     """Override any of the steps that `step` lists. A subclass is run one agent at a time, so plain `if`
     works, unless its own body says `on_arrays = True`.
 
-    `liking` and `rating` are on the rating scale. The values that pass between steps count from its middle.
+    `liking`, as it is felt, and `rating` are on the rating scale. The values that pass between steps count
+    from its middle.
     """
 
     on_arrays: ClassVar[bool] = True
     model: Any  # the Panel
 
-    product_index = Column(-1)
+    product_index = Column(-1, int)
     liking = Column(np.nan)
     rating = Column(np.nan)  # NaN for no answer
     fatigue = Column()  # from 0 towards 1
@@ -50,12 +62,11 @@ class Assessor(mesa.Agent):
     sitting_mood = Column()
 
     def __init__(self, model: mesa.Model, rows: int | slice) -> None:
-        self.rows = rows
+        self.rows: Any = rows
         if isinstance(rows, slice):
             self.model = model  # a cohort is no agent of Mesa's
         else:
             super().__init__(model)
-            self.unique_id = rows + 1
 
     def start_sitting(self) -> None:
         """Recover from the sitting before, and arrive in a fresh mood."""
@@ -69,7 +80,7 @@ class Assessor(mesa.Agent):
     def step(self) -> None:
         """Taste the product that has been served, and rate it."""
         self.tire()
-        liking = self.taste()
+        liking = self._stage("taste", self.taste())
         self.liking = liking + self.model.scale.middle
         felt = self.feel(liking)
         self.rating = self.answer(self.compare(felt))
@@ -84,7 +95,9 @@ class Assessor(mesa.Agent):
         self.sensitivity = np.minimum(self.now("sensitivity"), 1)
 
     def taste(self) -> Value:
-        """True liking of the product that has been served."""
+        """True liking of the product that has been served. The truth is found by asking this too."""
+        if type(self).sensory_map is not Assessor.sensory_map:
+            return self.model.people.liking_by(self.sensory_map, self.rows, self.recipe[None]).item()
         liking = self.model.people.liking[self.rows]
         if liking.ndim == 1:
             return float(liking[self.product_index])
@@ -104,7 +117,7 @@ class Assessor(mesa.Agent):
         """The protocol's distortions: a first sample has no context; later ones are set against the last."""
         change = felt - self.previous
         context = (self.now("contrast") + self.now("exaggeration") * abs(change)) * change
-        if np.any(self.is_first):
+        if np.count_nonzero(self.is_first):
             context = np.where(self.is_first, self.now("first_bonus") + self._noise("first_query"), context)
         return self._stage("context", felt + context)
 
@@ -112,7 +125,7 @@ class Assessor(mesa.Agent):
         """The mark on the ballot."""
         behaviour, scale = self.model.behaviour, self.model.scale
         if behaviour.clipping:
-            value = np.clip(value, -self.model.reach, self.model.reach)
+            value = np.minimum(np.maximum(value, -self.model.reach), self.model.reach)
         rating = self._stage("clipping", value) + scale.middle
         if behaviour.rounding and not scale.line:
             rating = category(rating, scale.low, self.model.cuts)
@@ -167,14 +180,42 @@ class Assessor(mesa.Agent):
         return self.model.product_names[self.product_index]
 
     @property
-    def sensory_map(self) -> SensoryMap:
-        """This assessor's own map. True liking adds their generosity to it."""
-        return self.model.people.own_map(self.unique_id - 1)
+    def recipe(self) -> Value:
+        """The levels, from 0 to 1, of the product served last."""
+        return self.model.levels[self.product_index]
+
+    @property
+    def sensory_map(self) -> Map:
+        """What this assessor tastes with. True liking adds their generosity to it."""
+        return self.model.people.own_map(self._row())
+
+    @sensory_map.setter
+    def sensory_map(self, own: Map) -> None:
+        people, row = self.model.people, self._row()
+        people.liking[row] = people.liking_by(own, row, self.model.levels)
+        people.assigned[row] = own
+        self.model.tastes_changed()
 
     def remove(self) -> None:
         """Leave the study. Ratings given so far stay."""
-        self.model.present[self.rows] = False
+        self.model.present[self._row()] = False
         super().remove()
+
+    def _row(self) -> int:
+        if isinstance(self.rows, slice):
+            raise OneAtATime
+        return self.rows
+
+    def __getattr__(self, name: str) -> Any:
+        """An agent that runs in a cohort has its own part of whatever the cohort has set."""
+        cohort = vars(self).get("_cohort")
+        if cohort is None or name not in vars(cohort):
+            return object.__getattribute__(self, name)
+        value = vars(cohort)[name]
+        is_for_each = isinstance(value, np.ndarray) and value.shape[:1] == (
+            cohort.rows.stop - cohort.rows.start,
+        )
+        return value[self.rows - cohort.rows.start] if is_for_each else value
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name if isinstance(self.rows, int) else 'cohort'}>"
@@ -186,4 +227,4 @@ class Assessor(mesa.Agent):
     def _stage(self, name: str, value: Value) -> Value:
         if self.model.stages:
             self.model.columns[f"after_{name}"][self.rows] = value + self.model.scale.middle
-        return value if np.ndim(value) else float(value)
+        return value if isinstance(self.rows, slice) else float(value)

@@ -12,11 +12,12 @@ from panelsim.report.style import new_figure, series_style
 from panelsim.segmentation.plots import plot_profiles
 
 
-def plot_tastes(products: Sequence[str], means: Array, shares: Array) -> Figure:
+def plot_tastes(products: Sequence[str], means: Array, shares: Array, names: Sequence[str] = ()) -> Figure:
     """`means` is segments by products."""
     profiles = pd.DataFrame({"product": list(products) * len(means), "liking": means.ravel()})
     exact = profiles.assign(low=profiles["liking"], high=profiles["liking"])
-    return plot_profiles(exact, pd.DataFrame({"share": shares}), "True mean liking")
+    sizes = pd.DataFrame({"share": shares} | ({"name": names} if names else {}))
+    return plot_profiles(exact, sizes, "True mean liking")
 
 
 def plot_ratings(ratings: Array, edges: Array, by_position: pd.DataFrame) -> Figure:

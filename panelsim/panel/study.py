@@ -1,78 +1,119 @@
 """Running a scenario, and the study that comes of it: its ratings beside the truth."""
 
-from collections.abc import Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from panelsim.designs.design import Design
-from panelsim.maps.population import separation
+from panelsim.maps.peaks import peaks
+from panelsim.maps.population import NO_MAPS, separation
+from panelsim.maps.responses import Array
+from panelsim.panel import sentences
+from panelsim.panel.asking import own_liking
 from panelsim.panel.assessor import Assessor
-from panelsim.panel.panel import Panel
-from panelsim.ratings.table import scale_of, with_scale
+from panelsim.panel.cohorts import Classes
+from panelsim.panel.log import LongTable, frame, labelled, named
+from panelsim.panel.market import market_means
+from panelsim.panel.panel import NOT_GIVEN, Panel
+from panelsim.panel.scheduler import Scheduler
+from panelsim.ratings.table import scale_of
 from panelsim.report.result import Result
+from panelsim.runtime.errors import InputError
+from panelsim.runtime.frozen import freeze
 from panelsim.runtime.limits import MAX_RATINGS, check_limit
 from panelsim.scenario.load import ScenarioSource
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+NO_TABLE = pd.DataFrame()
+
 
 def simulate(
     scenario: ScenarioSource,
     seed: int | None = None,
     *,
-    assessors: type[Assessor] | Mapping[type[Assessor], float] = Assessor,
+    assessors: Classes = Assessor,
     stages: bool = False,
     design: Design | None = None,
+    scheduler: Scheduler | None = None,
 ) -> "Study":
     """Run one study. The scenario's seed fixes the products and the segments' tastes, and `seed` draws
     the assessors and their noise.
 
     `assessors` is a subclass of Assessor for everyone, or subclasses with their shares of the panel.
-    `stages` adds the value after every distortion to the truth. `design` replaces the scenario's own.
+    `stages` adds the value after every distortion to the truth. `design` replaces the scenario's own and
+    its waves, and `scheduler` the rule that chooses each wave's servings.
     """
-    panel = Panel(scenario, seed, assessors=assessors, stages=stages, design=design)
+    chosen = NOT_GIVEN if seed is None else seed
+    panel = Panel(scenario, chosen, assessors=assessors, stages=stages, design=design, scheduler=scheduler)
     panel.run_model()
-    return Study(panel, release=True)
+    return Study(panel, drawn_from=assessors)
 
 
 class Study(Result):
     """What a panel has done so far. `responses` and `truth` have one row for each rating that was given."""
 
-    def __init__(self, panel: Panel, *, release: bool = False) -> None:
-        """`release` lets go of the panel's log as it is copied, which halves the memory needed."""
-        self.scenario, self.seed, self.design = panel.scenario, panel.seed, panel.design
-        self._people, self._traits = panel.people, panel.traits
-        answered, done, design = panel.answered(), panel.servings_done, panel.design
-        rows = slice(None) if answered.all() else answered.ravel()
-        log = panel.log if release else dict(panel.log)
+    def __init__(self, panel: Panel, *, drawn_from: Classes | None = None) -> None:
+        """`drawn_from` says that nobody else holds the panel, and that its classes are all there is to it."""
+        self.scenario, self.seed, self.design = panel.settings, panel.seed, panel.design
+        self._panel, self._drawn_from, self._has_own_tastes = panel, drawn_from, panel.has_own_tastes
+        self._liking = panel.true_liking() if drawn_from else panel.true_liking().copy()
+        self._level = panel.traits["level"]
+        self._long = LongTable(self.design, panel.log["rating"], panel.scale)
+        self.responses = self._long.responses()
 
-        def long(values: NDArray[Any]) -> NDArray[Any]:
-            return np.broadcast_to(values, answered.shape).flatten()[rows]
-
-        keys = {
-            "assessor": _labelled(long(np.arange(len(answered), dtype=np.int32)[:, None]), design.assessors),
-            "session": long(design.session[:done]),
-            "position": long(design.position[:done]),
-            "product": _labelled(long(design.order[:, :done]), pd.Index(design.products)),
-        }
-        table = pd.DataFrame(keys | {name: long(log.pop(name)[:done].T) for name in list(log)}, copy=False)
-        self.responses = with_scale(table[[*keys, "rating"]], panel.scale.low, panel.scale.high)
-        del table["rating"]
-        self.truth: pd.DataFrame = table
+    @cached_property
+    def truth(self) -> pd.DataFrame:
+        """Beside each rating: the mark to expect of that assessor for that product, and their state."""
+        log = {name: values for name, values in self._panel.log.items() if name != "rating"}
+        felt = log["liking"].T - self.scenario.scale.middle
+        return self._long.with_log(log | {"liking": self.scenario.as_marked(felt, self._level).T})
 
     @property
     def assessors(self) -> pd.DataFrame:
         """Each assessor's segment, from 1, and the traits in which this panel's people differ."""
-        traits = {name: each for name, each in self._traits.items() if np.ndim(each) and name != "level"}
-        if self.scenario.panel.behaviour.generosity:
-            traits = {"generosity": self._people.generosity, **traits}
-        return pd.DataFrame(
-            {"assessor": self.design.assessors, "segment": self._people.segment + 1, **traits}
-        )
+        panel, table = self._panel, self.scenario.panel
+        columns = {"assessor": self.design.assessors, "segment": panel.people.segment + 1}
+        if table.has_named_segments:
+            columns["segment_name"] = labelled(panel.people.segment, named(tuple(table.segment_names)))
+        if len(panel.waves) > 1:
+            columns["wave"] = np.repeat(
+                np.arange(len(panel.waves)) + 1, [w.stop - w.start for w in panel.waves]
+            )
+        if table.behaviour.generosity:
+            columns["generosity"] = panel.people.generosity
+        traits = {name: each for name, each in panel.traits.items() if np.ndim(each) and name != "level"}
+        return frame({name: each.copy() for name, each in (columns | traits).items()})
+
+    @cached_property
+    def segment_means(self) -> Array:
+        """Segments by products: the true means of everyone who might be recruited, by their own tastes."""
+        if not self._has_own_tastes:
+            return self.scenario.segment_means
+        freeze(means := market_means(self._panel, self._liking, self._drawn_from))
+        return means
+
+    @property
+    def product_means(self) -> Array:
+        return self.scenario.population.shares @ self.segment_means
+
+    @property
+    def has_maps(self) -> bool:
+        """Whether untested recipes have a true liking."""
+        if not self._has_own_tastes:
+            return self.scenario.population.has_maps
+        try:
+            return bool(self._liking_at(["other"], self.scenario.recipes.levels[:1], None).size)
+        except InputError:
+            return False
+
+    @property
+    def peaks(self) -> pd.DataFrame:
+        """Where each segment's map in the scenario peaks along each ingredient, in the recipes' own units."""
+        return peaks(self.scenario.population, self.scenario.recipes)
 
     @property
     def products(self) -> pd.DataFrame:
@@ -80,8 +121,8 @@ class Study(Result):
 
     @property
     def liking(self) -> pd.DataFrame:
-        """Assessors by products: true liking, tasted or not."""
-        liking = self._people.liking + self.scenario.scale.middle
+        """Assessors by products: true liking as the mark to expect, tasted or not."""
+        liking = self.liking_of(None)[1]
         return pd.DataFrame(
             liking, self.design.assessors.rename("assessor"), pd.Index(self.design.products, name="product")
         )
@@ -94,39 +135,50 @@ class Study(Result):
         names, liking = self.liking_of(recipes)
         assessor, product = np.indices(liking.shape, np.int32).reshape(2, -1)
         columns = {
-            "assessor": _labelled(assessor, self.design.assessors),
-            "product": _labelled(product, names),
+            "assessor": labelled(assessor, self.design.assessor_type),
+            "product": labelled(product, pd.CategoricalDtype(names)),
         }
         return pd.DataFrame(columns | {"liking": liking.ravel()}, copy=False)
 
-    def liking_of(self, recipes: Any, first: int | None = None) -> tuple[pd.Index, NDArray[np.float64]]:
+    def liking_of(self, recipes: Any, first: int | None = None) -> tuple[pd.Index, Array]:
         """The recipes' names, and true liking as assessors by recipes, for all or the `first` so many."""
         if recipes is None or (isinstance(recipes, pd.DataFrame) and recipes.equals(self.products)):
-            return pd.Index(self.design.products), self._people.liking[:first] + self.scenario.scale.middle
+            return pd.Index(self.design.products), self.scenario.as_marked(self._liking[:first])
         names, levels = self.scenario.recipes.read(recipes)
-        check_limit(len(names) * len(self._people.segment[:first]), MAX_RATINGS, "assessor and recipe pairs")
-        return names, self._people.liking_at(levels, first) + self.scenario.scale.middle
+        check_limit(len(names) * len(self._liking[:first]), MAX_RATINGS, "assessor and recipe pairs")
+        return names, self.scenario.as_marked(
+            self._liking_at(list(names), levels, first), self._level[:first]
+        )
+
+    def _liking_at(self, names: list[str], levels: Array, first: int | None) -> Array:
+        if not self._has_own_tastes:
+            liking = self._panel.people.liking_at(levels, first)
+        else:
+            try:
+                liking = own_liking(self._panel, names, levels)[:first]
+            except LookupError as error:
+                raise InputError("Your assessors' `taste` knows only the study's own products.") from error
+        if np.isnan(liking).any():
+            raise InputError(NO_MAPS)
+        return liking
+
+    @property
+    def shows_peaks(self) -> bool:
+        return self.scenario.panel.states_peaks and self.has_maps and not self._has_own_tastes
 
     def answer(self) -> list[str]:
-        facts, scale, means = self.summary(), self.scenario.scale, self.scenario.product_means
-        best, worst = (self.design.products[index] for index in (means.argmax(), means.argmin()))
-        average = f", which average {facts['mean_rating']:.2f}" if facts["n_ratings"] else ""
-        tastes = "there are no segments"
-        if facts["n_true_segments"] > 1:
-            tastes = f"there are {facts['n_true_segments']} segments, {facts['separation']:.1f} points apart"
-        ranking = f"{best} is liked best ({means.max():.2f}) and {worst} least ({means.min():.2f})"
-        return [
-            f"{facts['n_assessors']:,} simulated assessors gave {facts['n_ratings']:,} ratings of "
-            f"{facts['n_products']} products on a scale of {scale.low:g} to {scale.high:g}{average}.",
-            f"In truth {tastes}, and {ranking if np.ptp(means) > 0.005 else 'all products are liked alike'}.",
-        ]
+        said = sentences.answer(self.summary(), self.scenario, self.product_means)
+        if self.shows_peaks:
+            said += sentences.where_peaks_fell(self.peaks, self.scenario.panel.segment_names)
+        return said
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        responses, ratings = self.responses, self.responses["rating"].to_numpy()
+        responses, scale = self.responses, self.scenario.scale
         # The scale is written down only where the ratings alone would suggest another.
-        guessed = scale_of(pd.DataFrame(), ratings) if len(ratings) else self.scenario.scale
-        if (guessed.low, guessed.high) == (self.scenario.scale.low, self.scenario.scale.high):
-            responses = responses.drop(columns="scale")
+        ratings = responses["rating"].to_numpy()
+        guessed = scale_of(NO_TABLE, ratings) if len(ratings) else scale
+        if (guessed.low, guessed.high) == (scale.low, scale.high) and "scale" in responses:
+            del (responses := responses.copy(deep=False))["scale"]
         return {
             "responses": responses,
             "truth": self.truth,
@@ -141,15 +193,12 @@ class Study(Result):
             "n_ratings": len(self.responses),
             "mean_rating": float(self.responses["rating"].mean()),
             "n_true_segments": self.scenario.panel.n_segments,
-            "separation": separation(self.scenario.segment_means),
+            "separation": separation(self.segment_means),
         }
 
     def plot(self) -> "Figure":
         """Each segment's true liking of the products."""
         from panelsim.panel.plots import plot_tastes
 
-        return plot_tastes(self.design.products, self.scenario.segment_means, self.scenario.population.shares)
-
-
-def _labelled(codes: NDArray[Any], labels: pd.Index) -> pd.Categorical:
-    return pd.Categorical.from_codes(codes, labels, validate=False)
+        shares, names = self.scenario.population.shares, self.scenario.panel.segment_names
+        return plot_tastes(self.design.products, self.segment_means, shares, names)

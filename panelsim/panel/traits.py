@@ -9,7 +9,7 @@ from panelsim.panel.streams import Streams
 from panelsim.scenario.behaviour import EVOLVING, PROPORTIONAL, Behaviour
 
 
-def draw_traits(behaviour: Behaviour, streams: Streams, liking: NDArray[np.float64]) -> dict[str, Any]:
+def draw_traits(behaviour: Behaviour, streams: Streams) -> dict[str, Any]:
     """An array over the panel for each trait that varies."""
 
     def offset(source: str, sd: float) -> NDArray[np.float64]:
@@ -27,7 +27,6 @@ def draw_traits(behaviour: Behaviour, streams: Streams, liking: NDArray[np.float
         traits["tau"] *= factor("tau", behaviour.tau_between)
     if behaviour.scale_use:
         traits["scale_use"] = factor("scale_use", behaviour.scale_use)
-        traits["level"] = np.einsum("ap->a", liking) / liking.shape[1]
     if behaviour.careless:
         traits["careless"] = streams.draw("random", "careless") < behaviour.careless
     return traits

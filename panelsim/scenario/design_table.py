@@ -2,20 +2,22 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import pandas as pd
-from pydantic import PrivateAttr
+from pydantic import Field, PrivateAttr
 
 from panelsim.designs.counting import NOTHING
 from panelsim.designs.design import Design
 from panelsim.designs.kinds.table import KINDS
 from panelsim.designs.make import make_design
-from panelsim.designs.request import check_sizes
+from panelsim.designs.request import check_connectable, check_sizes, is_extra_warm_up
 from panelsim.maps.recipes import Recipes
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.frozen import freeze
 from panelsim.scenario.keys import Count, Name, Table, require_among
+
+MOST_WAVES = 20
 
 
 class DesignTable(Table):
@@ -23,6 +25,7 @@ class DesignTable(Table):
     per_assessor: Count = 0
     sessions: Count = 1
     replicates: Count = 1
+    waves: Annotated[Count, Field(le=MOST_WAVES)] = 1
     warm_up: Name | None = None
     reference: Name | None = None
     profile: Path | None = None
@@ -36,8 +39,8 @@ class DesignTable(Table):
     def completed(self, recipes: Recipes, assessors: int, seed: int) -> Self:
         """With its files read, and checked against the products and the panel's size (0 if not stated)."""
         design = self.filled(per_assessor=len(recipes.products))
-        for key in ("warm_up", "reference"):
-            require_among(filter(None, [getattr(self, key)]), recipes.products, f"design.{key}", "product")
+        require_among(filter(None, [self.reference]), recipes.products, "design.reference", "product")
+        is_extra_warm_up(self.warm_up, recipes.products)
         if self.profile is not None:
             from panelsim.reading.products import read_product_table  # slow to import
 
@@ -46,6 +49,8 @@ class DesignTable(Table):
             return design._with_file(self.file, recipes, assessors, seed)
         if not assessors:
             raise InputError("panel.assessors is missing. Add it under [panel], as in assessors = 120.")
+        if self.waves > assessors:
+            raise InputError(f"design.waves is {self.waves}, for {assessors} assessors. Use fewer waves.")
         if self.needs_profile and self.profile is None and not recipes.ingredients:
             raise InputError(
                 f"design.kind is {self.kind}, which needs recipes or design.profile. Add either."
@@ -59,10 +64,12 @@ class DesignTable(Table):
                 self.replicates,
                 self.kind,
             )
+            check_connectable(len(recipes.products), design.per_assessor, self.wave_sizes(assessors)[0])
         except InputError as error:
             sizes = f"design.per_assessor = {design.per_assessor}, panel.assessors = {assessors}"
             sizes += "".join(
-                f", design.{key} = {getattr(self, key)}" for key in self.states("sessions", "replicates")
+                f", design.{key} = {getattr(self, key)}"
+                for key in self.states("sessions", "replicates", "waves")
             )
             raise InputError(f"These sizes cannot work: {sizes}. {error}") from None
         return design
@@ -74,7 +81,11 @@ class DesignTable(Table):
     @property
     def redrawn(self) -> bool:
         """Whether every study has a design of its own."""
-        return KINDS[self.kind].redrawn
+        return KINDS[self.kind].redrawn or self.waves > 1
+
+    def wave_sizes(self, assessors: int) -> list[int]:
+        """As equal as can be, with any larger ones first."""
+        return [len(range(wave, assessors, self.waves)) for wave in range(self.waves)]
 
     @property
     def own(self) -> Design | None:
@@ -84,7 +95,7 @@ class DesignTable(Table):
     def _with_file(self, file: Path, recipes: Recipes, assessors: int, seed: int) -> Self:
         from panelsim.designs.own import read_design  # slow to import
 
-        for key in self.states("kind", "replicates", "warm_up"):
+        for key in self.states("kind", "replicates", "warm_up", "waves"):
             raise InputError(f"design.file already settles design.{key}. Remove one of the two.")
         profile = None if self._profile is None else pd.DataFrame(self._profile)
         own = read_design(
@@ -104,9 +115,11 @@ class DesignTable(Table):
         return design
 
 
-def design_of(design: DesignTable, recipes: Recipes, assessors: int, seed: int) -> Design:
-    # Random blocks are quick to draw and differ from run to run, so keeping them would only cost memory.
-    made = design.own or (_made.__wrapped__ if design.redrawn else _made)(design, recipes, assessors, seed)
+def design_of(design: DesignTable, recipes: Recipes, assessors: int, seed: int, study_seed: int) -> Design:
+    if not KINDS[design.kind].redrawn:
+        made = design.own or _made(design, recipes, assessors, seed)
+    else:  # random blocks are quick to draw and differ in every run, so keeping them would only cost memory
+        made = _made.__wrapped__(design, recipes, assessors, study_seed)
     freeze(made.order, made.session, made.position, made.repeat, made.distance)
     return made
 

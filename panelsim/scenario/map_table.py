@@ -6,9 +6,11 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, PlainSerializer, Tag, model_validator
 
+from panelsim.files.words import quoted
 from panelsim.maps.benchmarks import BENCHMARK_MAPS
 from panelsim.maps.combining import Combine, SecondOrder, additive, multiplicative
 from panelsim.maps.drawn import common_map, draw_response, draw_weights
+from panelsim.maps.ideals import Peak, ideal_map
 from panelsim.maps.merging import PairGrid
 from panelsim.maps.recipes import Recipes
 from panelsim.maps.responses import Response
@@ -23,6 +25,7 @@ from panelsim.scenario.keys import (
     Number,
     Positive,
     Share,
+    Size,
     Switch,
     Table,
     forms,
@@ -98,6 +101,9 @@ class MapTable(Table):
     gamma: Number | None = None
     beta: Positive | None = None
     tune: Switch | None = None
+    ideal: dict[str, Number] | None = None  # these three are in the ingredients' own units
+    spread: dict[str, Size] | None = None
+    tolerance: dict[str, Positive] | None = None
 
     @property
     def is_drawn(self) -> bool:
@@ -116,6 +122,13 @@ class MapTable(Table):
         self, key: str, recipes: Recipes, mean: float, sd: float, rng: np.random.Generator
     ) -> SensoryMap:
         """Drawn responses are sized so that their sum has this `mean` and `sd` over the products."""
+        for part in ("spread", "tolerance"):
+            for name in (getattr(self, part) or {}).keys() - (self.ideal or {}).keys():
+                raise InputError(
+                    f"{key}.{part} names {quoted(name)}, which has no ideal. Add it to {key}.ideal."
+                )
+        if self.ideal:
+            return self._around_ideals(key, self.ideal, recipes, mean, sd, rng)
         names, each = recipes.ingredients, self.responses
         tables = in_order(
             [each] * len(names) if isinstance(each, Table) else each, names, f"{key}.responses", "ingredient"
@@ -139,6 +152,48 @@ class MapTable(Table):
         )
         needs_tuning = self.is_drawn and self.combine != "additive" and len(names) > 1 and not scaled
         return built.tuned() if (needs_tuning if self.tune is None else self.tune) else built
+
+    def _around_ideals(
+        self,
+        key: str,
+        ideal: dict[str, float],
+        recipes: Recipes,
+        mean: float,
+        sd: float,
+        rng: np.random.Generator,
+    ) -> SensoryMap:
+        require_among(ideal, recipes.ingredients, f"{key}.ideal", "ingredient")
+        if not self.is_plain_sum or self.weights:
+            raise InputError(
+                f"{key}.ideal needs a plain sum. Keep only ideal, spread, tolerance and responses."
+            )
+        others, given = [name for name in recipes.ingredients if name not in ideal], self.responses
+        listed = [given] * len(others) if isinstance(given, Table) else given
+        tables = in_order(listed, others, f"{key}.responses", "other ingredient")
+        responses, unsized = list[Response](), list[int]()
+        for index, (name, tested) in enumerate(zip(recipes.ingredients, recipes.levels.T, strict=True)):
+            if name in ideal:
+                responses.append(
+                    self._peak(key, name, ideal[name], recipes.ranges[index], np.ptp(tested) or 1)
+                )
+                is_sized = name in (self.tolerance or {})
+            else:
+                table = tables[others.index(name)]
+                responses.append(table.response(tested, rng))
+                is_sized = table.knots is not None
+            unsized += [] if is_sized else [index]
+        return ideal_map(responses, unsized, recipes.levels, mean, sd)
+
+    def _peak(self, key: str, name: str, amount: float, ends: tuple[float, float], tested: float) -> Peak:
+        low, high = ends
+        if not low <= amount <= high:
+            raise InputError(
+                f"{key}.ideal.{name} is {amount:g}, outside that ingredient's range of {low:g} to {high:g}. "
+                f"Give it in the recipes' own units, or widen products.ranges.{name}."
+            )
+        spread, span = (self.spread or {}).get(name), high - low
+        tolerance = (self.tolerance or {}).get(name, tested * span)
+        return Peak((amount - low) / span, (span / tolerance) ** 2, None if spread is None else spread / span)
 
     def _combine(self, key: str, count: int, rng: np.random.Generator) -> Combine:
         if self.combine != "second-order":

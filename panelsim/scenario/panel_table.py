@@ -7,7 +7,7 @@ from pydantic import Field, Tag
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_ASSESSORS, MAX_PRODUCTS, MAX_SEGMENTS
 from panelsim.scenario.behaviour import Behaviour
-from panelsim.scenario.keys import LIST, ONE, TABLE, Count, Number, Positive, Size, Switch, Table, forms
+from panelsim.scenario.keys import LIST, ONE, TABLE, Count, Name, Number, Positive, Size, Switch, Table, forms
 from panelsim.scenario.map_table import Map, MapTable
 from panelsim.scenario.scale import ResponseScale
 
@@ -23,6 +23,7 @@ USUAL_SEPARATION = 2.0
 
 
 class Segment(Table):
+    name: Name | None = None
     share: Positive | None = None
     map: Map | None = None
     liking: ByProduct | None = None
@@ -53,6 +54,7 @@ class PanelTable(Table):
     sitting: Annotated[Count, Field(le=MAX_PRODUCTS)] | None = (
         None  # the samples in the sitting that gave them
     )
+    interpolate: Switch = False
     behaviour: Behaviour = Behaviour()
 
     @property
@@ -67,6 +69,20 @@ class PanelTable(Table):
     def follows_the_paper(self) -> bool:
         """Its presets study what distortion does to a known liking, so their truth stays as it is felt."""
         return self.behaviour.preset.startswith("strong")
+
+    @property
+    def segment_names(self) -> list[str]:
+        return [each.name or f"Segment {number}" for number, each in enumerate(self.segment_tables, 1)]
+
+    @property
+    def has_named_segments(self) -> bool:
+        return any(segment.name for segment in self.segment_tables)
+
+    @property
+    def states_peaks(self) -> bool:
+        """Whether the user typed ideals or knots, and so should see where they fell."""
+        maps = [self.map, *(segment.map for segment in self.segment_tables)]
+        return any(isinstance(each, MapTable) and (each.ideal or not each.is_drawn) for each in maps)
 
     @property
     def needs_recipes(self) -> bool:
@@ -90,7 +106,7 @@ class PanelTable(Table):
         if self.means is not None:
             self._refuse(["mean", "product_sd"], "panel.means")
         elif self.map is None or (
-            isinstance(self.map, MapTable) and self.map.is_drawn and self.map.is_plain_sum
+            isinstance(self.map, MapTable) and (self.map.is_drawn or self.map.ideal) and self.map.is_plain_sum
         ):
             panel = panel.filled(
                 mean=scale.middle + USUAL_MEAN * scale.unit, product_sd=USUAL_PRODUCT_SD * scale.unit
@@ -110,6 +126,8 @@ class PanelTable(Table):
 
     def _check_segments(self) -> None:
         segments = self.segment_tables
+        if len(set(self.segment_names)) < len(segments):
+            raise InputError("Two of panel.segments have the same name. Give each its own.")
         for number, segment in enumerate(segments, 1):
             key = f"panel.segments.{number}"
             if segment.map is not None and segment.liking is not None:

@@ -1,11 +1,13 @@
 """From a `[panel]` table to the population that assessors are drawn from."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from panelsim.maps.drawn import drawn_maps, drawn_tables
+from panelsim.maps.interpolated import Interpolation
 from panelsim.maps.population import Population, separation
 from panelsim.maps.recipes import Recipes
 from panelsim.maps.responses import Array
@@ -40,7 +42,12 @@ def _population(
     panel: PanelTable, generosity: float, recipes: Recipes, scale: ResponseScale, seed: int
 ) -> Population:
     builder = _Builder(panel, generosity, recipes, scale, np.random.default_rng([seed, 2]))
-    return builder.stated() if panel.segment_tables[0].is_stated else builder.drawn()
+    population = builder.stated() if panel.segment_tables[0].is_stated else builder.drawn()
+    if population.has_maps or not panel.interpolate:
+        return population
+    if not recipes.ingredients:
+        raise InputError("panel.interpolate needs recipes. Give products.file or products.amounts.")
+    return replace(population, interpolation=Interpolation(recipes.levels))
 
 
 class _Builder:

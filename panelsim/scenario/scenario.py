@@ -145,11 +145,13 @@ class Scenario(Table):
         """Each product's expected mark on the ballot, in the whole population."""
         return self.population.shares @ self.segment_means
 
-    def serving_plan(self, seed: int | None = None) -> Design:
-        """The design. Only random blocks depend on `seed`, since every real study would draw its own."""
-        if seed is None or not self.design.redrawn:
-            seed = self.seed
-        return design_of(self.design, self.recipes, self.panel.assessors, seed)
+    def serving_plan(self, seed: int | None = None, assessors: int | None = None) -> Design:
+        """The design as if in one wave, for the panel or for so many `assessors`.
+
+        Only random blocks depend on `seed`, since every real study would draw its own.
+        """
+        count = assessors or self.panel.assessors
+        return design_of(self.design, self.recipes, count, self.seed, self.seed if seed is None else seed)
 
 
 def _assign(tables: dict[str, Any], key: str, value: Any) -> None:

@@ -138,3 +138,70 @@ def test_an_unknown_kind_is_an_error_that_lists_the_kinds(command):
 def test_one_assessor_cannot_get_a_code_twice(refused, tmp_path):
     (tmp_path / "own.csv").write_text("assessor,product,code\n1,A,301\n1,B,522\n2,B,522\n2,A,522\n")
     assert "Row 5" in refused("design", tmp_path / "own.csv", "--out", tmp_path / "out")
+
+
+def codes_of(*sizes, **options):
+    table = panelsim.design(*sizes, **options).table()
+    return dict(zip(table["product"], table["code"], strict=True))
+
+
+def test_codes_follow_from_the_seed_and_the_names():
+    usual = codes_of(["rye", "oat", "spelt"], 2, 6)
+    assert (
+        usual == codes_of(["spelt", "rye", "oat"], 3, 30) != codes_of(["rye", "oat", "spelt"], 2, 6, seed=1)
+    )
+    assert not set(usual.values()) & set(codes_of(["cola", "lime", "tonic"], 2, 6).values())
+
+
+def test_field_sheets_agree_with_the_design(command, tmp_path):
+    (tmp_path / "ids.csv").write_text(
+        "Panellist,age\n" + "".join(f"00{n},40\n" for n in range(9)) + "<b>,9\n"
+    )
+    sizes = ["--products", "Rye,Oat,Spelt,Wheat", "--per-assessor", 3, "--replicates", 2, "--sessions", 4]
+    said = command(
+        "design",
+        *sizes,
+        "--ids",
+        tmp_path / "ids.csv",
+        "--warm-up",
+        "Plain",
+        "--spare",
+        50,
+        "--out",
+        tmp_path / "out",
+    ).out
+    assert "4 sittings of 2, 2, 1 and 1" in " ".join(said.split()) and "3 of 4 products" in said
+    design, key, codes, numbers, portions = (
+        pd.read_csv(tmp_path / f"out/{name}.csv", dtype={"assessor": str})
+        for name in ("design", "key", "serving_codes", "serving_numbers", "portions")
+    )
+    assert design["assessor"].unique().tolist() == [*(f"00{n}" for n in range(9)), "<b>"]
+    assert key["code"].is_unique and set(key["product"][key["warm_up"]]) == {"Plain"}
+    for sheet, column in ((codes, "code"), (numbers, "sample")):
+        cups = sheet.melt(["assessor", "session"], var_name="position", value_name=column).dropna()
+        cups["position"] = cups["position"].str.replace("warm_up", "0").str[-1].astype(int)
+        decoded = cups.astype({column: int}).merge(key, on=["session", column])
+        assert len(decoded.merge(design, on=list(design))) == len(decoded) == len(design) == 100
+    assert (key["spares"] == np.ceil(key["portions"] / 2)).all()
+    labels = (tmp_path / "out/cup_labels.html").read_text()
+    assert labels.count("<div>") == portions["to_prepare"].sum() == 100 + key["spares"].sum()
+    assert "&lt;b&gt;, sample 1" in labels and "Rye" not in labels
+
+
+def test_a_bare_list_of_ids_does_not_lose_its_first(refused, tmp_path):
+    (tmp_path / "ids.csv").write_text("Judge1\nJudge2\nJudge3\n")
+    assert "heading" in refused(
+        "design", "--products", 2, "--ids", tmp_path / "ids.csv", "--out", tmp_path / "o"
+    )
+
+
+def test_a_warm_up_of_its_own_is_no_product_anywhere(tmp_path):
+    panelsim.design(4, 3, 8, warm_up="water").table().to_csv(tmp_path / "own.csv", index=False)
+    for design in ({"file": tmp_path / "own.csv"}, {"warm_up": "water", "per_assessor": 3}):
+        study = panelsim.simulate(
+            panelsim.Scenario(products={"count": 4}, panel={"assessors": 8}, design=design)
+        )
+        assert len(study.responses) == 24 and (study.truth["fatigue"] > 0).all()
+        assert study.design.summary()["n_products"] == 4 and study.design.summary()["balanced"]
+    with pytest.raises(panelsim.InputError, match="almost the product 'P1'"):
+        panelsim.design(4, 3, 8, warm_up="p1")

@@ -66,3 +66,91 @@ def test_a_removed_agent_is_served_no_more():
     panel.run_model()
     counts = panelsim.Study(panel).responses.groupby("assessor", observed=False).size()
     assert np.array_equal(counts, [1] + [6] * 24) and len(panel.agents) == 24
+
+
+def test_a_column_that_starts_at_a_whole_number_holds_fractions():
+    class Counting(panelsim.Assessor):
+        thirst, note = panelsim.Column(0), panelsim.Column("")
+
+        def tire(self):
+            self.thirst, self.note = self.thirst + 0.25, "rather dry"
+
+    panel = panelsim.Panel(SCENARIO, assessors=Counting)
+    panel.run_model()
+    assert {(each.thirst, each.note) for each in panel.agents} == {(1.5, "rather dry")}
+
+
+class Biased(panelsim.Assessor):
+    on_arrays = True
+
+    def __init__(self, model, rows):
+        super().__init__(model, rows)
+        self.bias, self.weight = self.normal("bias"), 0.0
+
+    def answer(self, value):
+        return super().answer(value + self.weight * self.bias)
+
+
+def test_agents_on_arrays_keep_what_init_sets_and_can_be_given_their_own():
+    panel = panelsim.Panel(SCENARIO, assessors=Biased)
+    assert [each.bias for each in panel.agents] == [each.normal("bias") for each in panel.agents]
+    first = next(iter(panel.agents))
+    first.bias, first.weight = 1.0, 100.0
+    panel.run_model()
+    ratings, usual = (
+        panelsim.Study(panel).responses["rating"],
+        panelsim.simulate(SCENARIO).responses["rating"],
+    )
+    assert set(ratings[:6]) == {9} and ratings[6:].equals(usual[6:])
+
+
+def test_remove_on_arrays_removes_only_those_that_it_would_one_at_a_time():
+    class Quitter(panelsim.Assessor):
+        def step(self):
+            super().step()
+            if np.any(self.rating <= 3):
+                self.remove()
+
+    class QuickQuitter(Quitter):
+        on_arrays = True
+
+    slow, quick = (panelsim.simulate(SCENARIO, assessors={each: 0.6}) for each in (Quitter, QuickQuitter))
+    pd.testing.assert_frame_equal(quick.responses, slow.responses)
+    assert 75 < len(quick.responses) < 150
+
+
+@pytest.mark.parametrize("assessors", [panelsim.Assessor, Unchanged])
+def test_other_agents_have_ids_of_their_own(assessors):
+    panel = panelsim.Panel(SCENARIO, assessors=assessors)
+    early = mesa.Agent(panel)
+    assert len(panel.agents) == 26
+    late = mesa.Agent(panel)
+    assert (early.unique_id, late.unique_id) == (26, 27)
+    assert sorted(each.unique_id for each in panel.agents) == list(range(1, 28))
+
+
+def test_mesa_keeps_its_own_scenario():
+    panel = panelsim.Panel(scenario=SCENARIO)
+    theirs = getattr(mesa.Model(), "scenario", None)
+    assert panel.settings is SCENARIO and type(getattr(panel, "scenario", None)) is type(theirs)
+    # SolaraViz resets a model by calling it with its parameters and a new scenario of Mesa's.
+    assert panelsim.Panel(settings=SCENARIO, scenario=theirs).settings is SCENARIO
+
+
+class Collected(panelsim.Panel):
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        self.datacollector = mesa.DataCollector({"total": lambda panel: panel.columns["liking"].sum()})
+
+    def step(self):
+        super().step()
+        self.datacollector.collect(self)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_mesas_ways_of_seeding_give_different_runs():
+    seeds = [panelsim.Panel(SCENARIO, **given).seed for given in ({}, {"seed": 4}, {"rng": np.int64(4)})]
+    assert seeds == [0, 4, 4]
+    assert len({panelsim.Panel(SCENARIO, **given).seed for given in ({"seed": None}, {"rng": None}, {})}) == 3
+    runs = mesa.batch_run(Collected, {"settings": "wine", "rng": None}, iterations=3, display_progress=False)
+    assert len({run["total"] for run in runs}) == 3

@@ -53,7 +53,7 @@ def test_a_fault_is_named_with_its_fix(text, named, refused, tmp_path):
     ],
 )
 def test_separation_is_met_as_defined(tastes):
-    study = panelsim.simulate(scenario(segments=3, separation=1.5, on_ballot=False, **tastes))
+    study = panelsim.simulate(scenario(segments=3, separation=1.5, **tastes))
     means = study.liking.groupby(study.assessors["segment"].to_numpy()).mean().to_numpy()
     means = means - means.mean(axis=1, keepdims=True)
     apart = [np.sqrt(np.mean((first - second) ** 2)) for first, second in combinations(means, 2)]
@@ -62,7 +62,7 @@ def test_separation_is_met_as_defined(tastes):
 
 def test_stated_tables_and_shares_are_met():
     tables = [{"share": 0.8, "liking": np.linspace(3, 8, 10)}, {"liking": np.linspace(8, 3, 10)}]
-    study = panelsim.simulate(scenario(segments=tables, on_ballot=False))
+    study = panelsim.simulate(scenario(segments=tables))
     first = (study.assessors["segment"] == 1).to_numpy()
     assert first.mean() == pytest.approx(0.8, abs=0.01)
     assert study.liking[first].mean().tolist() == pytest.approx(np.linspace(3, 8, 10), abs=0.04)
@@ -128,7 +128,7 @@ def test_letter_case_line_ends_and_pasted_spaces_do_not_matter(tmp_path):
 
 def test_products_with_no_spread_are_liked_exactly_alike():
     scenario = panelsim.load_scenario("bread").with_values(
-        {"panel.product_sd": 0, "panel.on_ballot": False, "panel.assessors": 100_000}
+        {"panel.product_sd": 0, "panel.assessors": 100_000}
     )
     liking = panelsim.simulate(scenario.with_values({"design.kind": "random"})).true_liking()
     assert liking.groupby("product", observed=True)["liking"].mean().std() < 0.015

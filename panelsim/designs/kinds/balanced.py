@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from panelsim.designs.counting import Order, carry_counts, off_diagonal, pair_counts
 from panelsim.designs.search.blocks import balanced_blocks
@@ -25,7 +26,7 @@ def balanced_order(products: int, sittings: Sittings, assessors: int, has_refere
 
 def _build(products: int, sittings: Sittings, assessors: int, has_reference: bool) -> Order:
     stream = new_stream()
-    ordering = Ordering(products, sittings, has_reference, stream)
+    ordering = Ordering(_even_shares(products, sittings.size, has_reference), sittings, stream)
     if sittings == Sittings(products):
         order = _williams_rows(products, assessors)
         if products % 2 and assessors % (2 * products):  # only whole pairs of squares are balanced
@@ -41,19 +42,30 @@ def _build(products: int, sittings: Sittings, assessors: int, has_reference: boo
     if len(earlier) == assessors:
         ordering.mend(earlier, 0)
         return earlier
-    order, is_level = _searched(ordering, assessors, earlier)
+    order, is_level = _searched(ordering, assessors, has_reference, earlier)
     if is_level or not may_cycle:
         return order
     cyclic = _beside_whole_rounds(products, sittings, assessors, stream)
     if cyclic is not None:
         return cyclic
-    fresh, is_level = _searched(ordering, assessors, earlier)  # a few sets of blocks have no level order
+    fresh, is_level = _searched(ordering, assessors, False, earlier)  # some blocks have no level order
     return fresh if is_level else order
 
 
-def _searched(ordering: Ordering, assessors: int, earlier: Order) -> tuple[Order, bool]:
+def _even_shares(products: int, size: int, has_reference: bool) -> NDArray[np.float64]:
+    """The share of assessors who get both of two products, and on the diagonal each one."""
+    others, chosen = products - has_reference, size - has_reference
+    together = np.full((products, products), chosen * (chosen - 1) / (others * (others - 1)))
+    np.fill_diagonal(together, chosen / others)
+    if has_reference:
+        together[-1] = together[:, -1] = chosen / others
+        together[-1, -1] = 1
+    return together
+
+
+def _searched(ordering: Ordering, assessors: int, has_reference: bool, earlier: Order) -> tuple[Order, bool]:
     """The design that begins with `earlier`, and whether its positions and carry-over are level."""
-    products, sittings, has_reference = ordering.products, ordering.sittings, ordering.has_reference
+    products, sittings = ordering.products, ordering.sittings
     blocks = balanced_blocks(
         products - has_reference, sittings.size - has_reference, assessors, earlier, ordering.stream
     )

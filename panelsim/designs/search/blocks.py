@@ -33,7 +33,7 @@ def balanced_blocks(products: int, size: int, assessors: int, earlier: Order, st
         else:
             member = _annealed(last, met, stream)
         if len(last) == assessors and assessors * (size - 1) >= products - 1:
-            _connect(member)
+            connect(member)
     last[:] = in_even_sequence(np.nonzero(member)[1].astype(np.int32).reshape(1, -1, size), products)[0]
     return blocks
 
@@ -78,7 +78,7 @@ def _spread(met: Counts) -> int:
     return int(np.ptp(off_diagonal(met)))
 
 
-def _connect(member: Members) -> None:
+def connect(member: Members) -> None:
     """Join sets of products that no assessor links, by trades between them. New pairs meet once."""
     rng = np.random.default_rng(0)
     label = _sets(member)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from panelsim.designs.counting import Counts, Order, carry_counts, serving_counts
 from panelsim.designs.search.effort import MOST_SEARCHED, Effort, Stream
@@ -46,6 +47,10 @@ TO_DO_BETTER = (
     Aim(1, 2.5, 8, 32, Effort(3_000_000, 12_000_000)),
     Aim(1, 3, 8, 32, Effort(12_000_000, 50_000_000)),
 )
+IN_A_HURRY = (
+    Aim(1, ANY, 16, 32, Effort(50_000, 100_000)),
+    Aim(2, ANY, 16, 32, Effort(2_000_000, 10_000_000)),
+)
 FAILING_THAT = (
     Aim(3, ANY, 16, 32, Effort(10_000_000, 100_000_000)),
     Aim(ANY, ANY, 32, 32, Effort(300_000_000, ANY * ANY)),  # level positions alone
@@ -54,12 +59,13 @@ FAILING_THAT = (
 
 @dataclass(frozen=True)
 class Ordering:
-    """The last product is the reference, if there is one."""
-
-    products: int
+    together: NDArray[np.float64]  # the share of assessors who get both products; on the diagonal, each
     sittings: Sittings
-    has_reference: bool
     stream: Stream
+
+    @property
+    def products(self) -> int:
+        return len(self.together)
 
     def arrange(self, order: Order, first: int) -> None:
         """Order the rows from `first` on, one after another."""
@@ -88,6 +94,12 @@ class Ordering:
         if meets(trial := last.copy(), TO_DO_BETTER):
             last[:] = trial
         return True
+
+    def mend_quickly(self, order: Order) -> None:
+        """For designs that are made afresh in every simulated study."""
+        last = order[-MOST_SEARCHED:]
+        fixed = self._counts(order[: len(order) - len(last)])
+        any(self._fit(last, fixed, len(order), aim) for aim in (*IN_A_HURRY, *FAILING_THAT))
 
     def _fit(self, rows: Order, fixed: Counts, total: int, aim: Aim) -> bool:
         cells = self._cells(rows, position_weight=aim.position_weight, carry_weight=aim.carry_weight)
@@ -134,13 +146,7 @@ class Ordering:
 
     def _means(self) -> np.ndarray:
         """What one assessor adds to each count on average."""
-        size, others = self.sittings.size, self.products - self.has_reference
-        chosen = size - self.has_reference
-        served = np.full(self.products, chosen / others)
-        together = np.full((self.products, self.products), chosen * (chosen - 1) / (others * (others - 1)))
-        if self.has_reference:
-            together[-1] = together[:, -1] = chosen / others
-            served[-1] = 1
+        size, served, together = self.sittings.size, self.together.diagonal(), self.together.copy()
         np.fill_diagonal(together, 0)
         carry = together * self.sittings.follows.sum() / (size * (size - 1))
         return self._table(carry, np.tile(served / size, (self.sittings.servings, 1)))

@@ -1,5 +1,6 @@
 """The serving sheets as a workbook that is ready to print."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -7,24 +8,22 @@ import numpy as np
 import pandas as pd
 import xlsxwriter
 
-from panelsim.designs.sheets.trays import portions, serving_sheets
 from panelsim.files.writing import MOST_SHEET_CELLS, write_cell
 
 
-def write_serving_sheets(design: pd.DataFrame, path: Path) -> None:
+def write_serving_sheets(tables: Mapping[str, pd.DataFrame], path: Path) -> None:
     """A workbook to print. Only its first sheet may leave the kitchen: the others name the products."""
-    trays = serving_sheets(design)
+    trays = tables["serving_sheets"]
     if trays["session"].max() > 1:
         trays = trays.sort_values("session", kind="stable")
     blind = trays.drop(columns=trays.filter(like="product_").columns)
-    key = design.groupby(["session", "product", "code"], observed=True, dropna=False).size()
     sheets = {
         "Serving order": blind.rename(
             columns=lambda name: name.replace("code_", "sample_").replace("sample_w", "w")
         ),
         "Kitchen trays": trays,
-        "Codes": key.reset_index(name="portions"),
-        "Portions": portions(design),
+        "Codes": tables["key"].assign(warm_up=tables["key"]["warm_up"].map({True: "yes", False: ""})),
+        "Portions": tables["portions"],
     }
     with open(path, "wb") as file, xlsxwriter.Workbook(file, {"in_memory": True}) as workbook:
         for name, table in sheets.items():

@@ -71,13 +71,13 @@ def _filled(table: Table, column: int | None) -> Codes:
     return table.cells[column]
 
 
-def _assessor_column(table: Table) -> int | None:
+def assessor_column(table: Table) -> int | None:
     found = _column(table, ASSESSOR)
     return _column(table, ("block", "id")) if found is None else found
 
 
 def _long(table: Table, product: int) -> Servings:
-    assessor, session = _assessor_column(table), _column(table, SESSION)
+    assessor, session = assessor_column(table), _column(table, SESSION)
     if assessor is None:
         raise InputError(
             f"{table.source} has no assessor column among {listed(table.names)}. Name one 'assessor'."
@@ -113,7 +113,7 @@ def _wide(table: Table, across: dict[int, re.Match[str]]) -> Servings:
     if not columns:
         columns, coded = coded, []
     places = [_place(across[column]) for column in columns]
-    assessor, session = _assessor_column(table), _column(table, SESSION)
+    assessor, session = assessor_column(table), _column(table, SESSION)
     if assessor is None and not table.names[0]:
         assessor = 0
     # Headings such as 1, 2, 3 or P1, P2, P3 could also be a first row of products.

@@ -1,0 +1,1 @@
+"""The next wave of a study, from the ratings so far."""

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -11,9 +12,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from numpy.typing import NDArray
 
-from panelsim.files.grid import Grid, encode
-from panelsim.files.text import read_text
+from panelsim.files.grid import Codes, Grid, encode
+from panelsim.files.numbers import is_missing, plain_numbers
+from panelsim.files.text import UNICODE, decode
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_CELLS, MAX_COLUMNS, check_limit
 
@@ -24,8 +27,11 @@ BLOCK_BYTES = 1 << 23
 _WHOLE_FIELD = re.compile(r"[^,;\t|]*|\s*-?\d+,\d+\s*")
 
 
-def read_delimited(path: Path) -> Grid:
-    text = read_text(path)
+def read_delimited(path: Path, encoding: str | None = None) -> Grid:
+    text, used = decode(path, encoding)
+    notes = [] if used in UNICODE or text.isascii() else [f"The text was read in the encoding {used}."]
+    if notes and not encoding:
+        notes[0] += " If names look wrong, add --encoding with the right one, such as cp1250."
     try:
         separator, width = _dialect(text)
         check_limit(width, MAX_COLUMNS, "columns")
@@ -42,7 +48,7 @@ def read_delimited(path: Path) -> Grid:
         _refuse_swallowed_rows(grid, separator, width)
     if not ends_cleanly:
         _refuse_cut_row(grid, width)
-    return grid
+    return replace(grid, notes=tuple(notes))
 
 
 def _dialect(text: str) -> tuple[str, int]:
@@ -105,16 +111,32 @@ def _parse(content: bytes, separator: str, width: int, source: str) -> Grid:
 
 
 def _refuse_swallowed_rows(grid: Grid, separator: str, width: int) -> None:
-    """A stray quotation mark makes one cell of the rows after it. Prose has spaces after its commas."""
+    """A stray quotation mark makes one cell of the rows after it. A comment's lines are not like rows."""
     field = f"[^{separator}\r\n]*"
-    row_like = f"[\r\n]{field}([{separator}]([^ {separator}\r\n]{field})?){{{min(width - 1, 20)}}}"
-    suspects = pc.match_substring_regex(grid.texts, row_like).to_numpy(zero_copy_only=False)
-    if width > 1 and suspects.any():
-        row = suspects[grid.cells].any(axis=0).argmax() + 1
-        raise InputError(
-            f"Row {row} of {grid.source} opens a quotation mark that is not closed, so the rows after it "
-            "would be lost. Remove or close it."
-        )
+    row_like = f"[\r\n]{field}([{separator}]{field}){{{min(width - 1, 20)}}}"
+    suspects = np.flatnonzero(pc.match_substring_regex(grid.texts, row_like).to_numpy(zero_copy_only=False))
+    if width < 2 or len(suspects) == 0:
+        return
+    head = grid.cells[:, :SAMPLE_ROWS]
+    numeric = np.isfinite(plain_numbers(grid.texts.take(head.ravel()))).reshape(head.shape).mean(axis=1) > 0.3
+    for code in suspects[:SAMPLE_ROWS]:
+        column, row = np.argwhere(grid.cells == code)[0]
+        lines = [line.split(separator) for line in grid.texts[code].as_py().splitlines()[1:]]
+        lines = [fields for fields in lines if len(fields) >= min(width, 21)]
+        if any(_is_like_a_row(fields, numeric, head, grid) for fields in lines):
+            raise InputError(
+                f"Row {row + 1} of {grid.source} opens a quotation mark in column {column + 1} that is not "
+                "closed, so the rows after it would be lost. Remove or close it."
+            )
+
+
+def _is_like_a_row(fields: list[str], numeric: NDArray[np.bool_], head: Codes, grid: Grid) -> bool:
+    """Numbers where the table has them or, if it has none, its own answers."""
+    typed = pa.array([field.strip() for field in fields[: len(numeric)]])
+    if numeric[: len(typed)].any():
+        numbers = np.isfinite(plain_numbers(typed)) | is_missing(typed)
+        return bool(numbers[numeric[: len(typed)]].mean() > 0.6)
+    return bool(pc.mean(pc.is_in(typed, grid.texts.take(head.ravel()))).as_py() >= 0.5)
 
 
 def _refuse_cut_row(grid: Grid, width: int) -> None:

@@ -26,6 +26,7 @@ class Grid:
     widths: NDArray[np.intp] | None = None  # fields in each row of a text file
     decimal_comma: bool = False  # the file's separator says that commas are decimal
     header_first: bool = False  # the format itself says which row is the header
+    notes: tuple[str, ...] = ()  # what the user should know of how the file was opened
 
 
 def encode(pieces: Sequence[pa.Array]) -> tuple[Codes, pa.Array]:

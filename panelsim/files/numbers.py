@@ -10,8 +10,9 @@ from panelsim.files.grid import matches
 NUMBER = r"[+\-−–]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+\-]?\d{1,3})?"
 _MISSING = (
     r"|n[./]?\s?[ad]\.?|nan|<na>|null|none|nil|missing|blank|skipped|no answer"
-    r"|not (tasted|rated|served|tested)|[.\-–—?*_/]{1,3}|#(n/a|nv|null!|div/0!|value!)"
+    r"|not (tasted|rated|served|tested)|[.\-–—?*_/]{1,3}|#(n/a|nv|n/d)"
 )
+ERROR = r"#[\pL/0_¡¿]+[!?]|#{3,}|#(name|ref|value|error|spill|calc|getting_data)|err:\d{3}"  # of a formula
 
 
 def plain_numbers(texts: pa.Array) -> NDArray[np.float64]:

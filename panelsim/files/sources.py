@@ -15,13 +15,14 @@ from panelsim.runtime.limits import MAX_CELLS, check_limit
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
+FRAME = "the table"  # what messages call a DataFrame
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_grid(source: Source, sheet: str | int | None = None) -> Grid:
+def read_grid(source: Source, sheet: str | int | None = None, encoding: str | None = None) -> Grid:
     """A file's first bytes tell its format, since exports are often named .xls whatever they hold."""
     if isinstance(source, pd.DataFrame):
-        return _frame_grid(source, "the table")
+        return _frame_grid(source, FRAME)
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Give the path of a file or a pandas DataFrame, not a {type(source).__name__}.")
     path = check_file(source)
@@ -37,7 +38,7 @@ def read_grid(source: Source, sheet: str | int | None = None) -> Grid:
         return _frame_grid(_read_parquet(path), str(path))
     from panelsim.files.delimited import read_delimited
 
-    return read_delimited(path)
+    return read_delimited(path, encoding)
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:
@@ -55,6 +56,8 @@ def _frame_grid(frame: pd.DataFrame, source: str) -> Grid:
     """The header is row 1, as in the frame's CSV. An index that says anything comes first."""
     check_limit(frame.size, MAX_CELLS, "cells")
     columns = [(_heading(name), column) for name, column in frame.items()]
+    if frame.columns.nlevels > 1 and frame.columns.get_level_values(-1).has_duplicates:
+        columns = [(" - ".join(filter(None, map(_heading, name))), column) for name, column in frame.items()]
     if frame.index.names != [None] or not frame.index.equals(pd.RangeIndex(len(frame))):
         levels = [(name, frame.index.get_level_values(level)) for level, name in enumerate(frame.index.names)]
         columns = [(_heading(name), level) for name, level in levels if name not in frame.columns] + columns
@@ -71,7 +74,9 @@ def _frame_grid(frame: pd.DataFrame, source: str) -> Grid:
 
 def _heading(name: object) -> str:
     """pandas calls an empty header cell "Unnamed: 0", and a pivot table has tuples for names."""
-    text = as_text(name[-1] if isinstance(name, tuple) else name)
+    if isinstance(name, tuple):
+        return next(filter(None, map(_heading, reversed(name))), "")
+    text = as_text(name)
     return "" if name is None or text.startswith("Unnamed: ") else text
 
 

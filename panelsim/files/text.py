@@ -1,16 +1,22 @@
 """A user's file as bytes or as text."""
 
+import codecs
 import os
+from contextvars import ContextVar
 from pathlib import Path
 
 from charset_normalizer import from_bytes
+from charset_normalizer.utils import iana_name
 
+from panelsim.files.words import quoted
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_FILE_BYTES
 
 # What spreadsheets and editors save. Left to choose among all code pages, the library guesses
 # wrongly from the few accents in a table of numbers.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+UNICODE = ("utf_8", "utf_16", "utf_32")
+WINDOWS = "cp1252"
+code_page = ContextVar("code_page", default=WINDOWS)  # a command's --encoding holds for all its files
 
 
 def check_file(path: str | os.PathLike[str], most_bytes: int = MAX_FILE_BYTES) -> Path:
@@ -34,9 +40,29 @@ def check_file(path: str | os.PathLike[str], most_bytes: int = MAX_FILE_BYTES) -
 
 
 def read_text(path: str | os.PathLike[str], most_bytes: int = MAX_FILE_BYTES) -> str:
-    """Decode UTF-8, UTF-16 or Windows text. Line ends are left as they are."""
+    return decode(path, most_bytes=most_bytes)[0]
+
+
+def decode(
+    path: str | os.PathLike[str], encoding: str | None = None, most_bytes: int = MAX_FILE_BYTES
+) -> tuple[str, str]:
+    """The text, with its line ends as they are, and the name of its encoding."""
     content = check_file(path, most_bytes).read_bytes()
-    match = from_bytes(content, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    among = [encoding] if encoding else [*UNICODE, code_page.get()]
+    match = from_bytes(content, cp_isolation=among, threshold=10, preemptive_behaviour=False).best()
     if match is None or "\0" in (text := str(match)):
-        raise InputError(f"{path} is not a text file, or it is damaged. Save it again as UTF-8 text.")
-    return text
+        raise InputError(
+            f"{path} is not {encoding or 'UTF-8 or Windows'} text, or it is damaged. Save it again as UTF-8 "
+            "text, or name its code page with --encoding, such as cp1250."
+        )
+    return text, match.encoding
+
+
+def encoding_named(name: str) -> str:
+    try:
+        return iana_name(codecs.lookup(name).name)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"There is no encoding {quoted(name)}. Usual ones are utf-8, cp1250 (Central Europe), cp1251 "
+            "(Cyrillic), cp1254 (Turkish), cp932 (Japanese) and gbk (Chinese)."
+        ) from None

@@ -1,7 +1,8 @@
 """Choosing rows, and finding the columns that say who rated what, and when."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,8 @@ from numpy.typing import NDArray
 
 from panelsim.files.grid import BLANK, Codes, distinct
 from panelsim.files.numbers import is_missing, plain_numbers
-from panelsim.files.words import listed, quoted
+from panelsim.files.questions import Choice, Question, headings_listed
+from panelsim.files.words import quoted
 from panelsim.reading import headings
 from panelsim.reading.options import Condition, ReadOptions
 from panelsim.reading.tables import Table
@@ -29,21 +31,35 @@ class Roles:
     session: Columns
     replicate: Columns
     position: Columns
+    traits: Columns = ()
     rivals: dict[str, Columns] = field(default_factory=dict)  # columns named equally well for a role
 
     @property
     def taken(self) -> Columns:
-        return (*self.assessor, *self.product, *self.session, *self.replicate, *self.position)
+        return (*self.assessor, *self.product, *self.session, *self.replicate, *self.position, *self.traits)
 
 
 def select(table: Table, options: ReadOptions) -> Table:
-    """Apply --where and --ignore-column."""
+    """Apply --where, --ignore-row and --ignore-column."""
     for condition in options.where:
         table = _select_rows(table, condition)
+    for label in options.ignore_row:
+        if not (unwanted := rows_labelled(table, label)).any() or unwanted.all():
+            raise InputError(f"{quoted(label)} labels none or all of the rows of {table.source}: correct it.")
+        table = table.without_rows(unwanted, "named in --ignore-row", [label])
     ignored = {table.column(name) for name in options.ignore_column}
     if len(ignored) == len(table.names):
         raise InputError(f"--ignore-column leaves no columns of {table.source}.")
-    return table.take_columns([column for column in range(len(table.names)) if column not in ignored])
+    return table.without_columns(ignored, "named in --ignore-column")
+
+
+def rows_labelled(table: Table, label: str) -> NDArray[np.bool_]:
+    """By the first of the leading columns that holds the label."""
+    for codes in table.cells[:3]:
+        places, used = distinct(codes)
+        if (found := _equal(table.texts.take(used), label)).any():
+            return found[places]
+    return np.zeros(len(table.rows), bool)
 
 
 def _select_rows(table: Table, condition: Condition) -> Table:
@@ -56,17 +72,19 @@ def _select_rows(table: Table, condition: Condition) -> Table:
         if not found.any():
             raise InputError(
                 f"No row of {table.source} has {quoted(value)} in the column {quoted(table.names[column])}. "
-                f"It holds {listed(texts.to_pylist())}: correct --where."
+                f"It holds {headings_listed(texts[:1000].to_pylist())}: correct --where."
             )
         chosen |= found
     if not condition.wanted and chosen.all():
         raise InputError(f"--where leaves no rows of {table.source}.")
-    return table.take_rows((chosen == condition.wanted)[places])
+    table.use([column], "selects rows")
+    return table.without_rows((chosen != condition.wanted)[places], "not selected by --where")
 
 
 def _equal(texts: pa.Array, value: str) -> NDArray[np.bool_]:
     """Whatever the letter case. The number 1 is also 1.0, but not the code 001 if both are there."""
-    typed = pc.equal(pc.utf8_lower(texts), value.strip().lower()).to_numpy(zero_copy_only=False)
+    spaced = pc.replace_substring_regex(pc.utf8_lower(texts), r"[\s\xa0]+", " ")
+    typed = pc.equal(spaced, " ".join(value.lower().split())).to_numpy(zero_copy_only=False)
     return typed if typed.any() else plain_numbers(texts) == plain_numbers(pa.array([value]))
 
 
@@ -77,7 +95,8 @@ def find_roles(table: Table, options: ReadOptions) -> Roles:
         "session": options.session_column,
         "replicate": (),
         "position": (options.position_column,) if options.position_column else (),
-        "rating": (options.rating_column,) if options.rating_column else (),
+        "rating": [name for name in [options.rating_column] if name and names_one_column(table, name)],
+        "traits": [name for name in options.trait if table.matching(name)],  # or else it labels a row
     }
     found = {role: tuple(map(table.column, names)) for role, names in given.items()}
     taken = [column for columns in found.values() for column in columns]
@@ -95,7 +114,15 @@ def find_roles(table: Table, options: ReadOptions) -> Roles:
     free = [column for column in range(min(len(table.names), 2000)) if column not in taken]
     best = {role: _likeliest(table, free, rank) for role, rank in ranks.items() if not found[role]}
     rivals = {role: columns for role, columns in best.items() if len(columns) > 1}
-    return Roles(**{role: found[role] or best[role][:1] for role in ranks}, rivals=rivals)
+    return Roles(
+        **{role: found[role] or best[role][:1] for role in ranks}, traits=found["traits"], rivals=rivals
+    )
+
+
+def names_one_column(table: Table, name: str) -> bool:
+    """And not a question that heads a column for each product."""
+    found = table.matching(name)
+    return len(found) == 1 or (len(found) > 1 and table.names[found[0]] == table.names[found[1]])
 
 
 def _likeliest(table: Table, free: Sequence[int], rank_of: Callable[[str], headings.Rank | None]) -> Columns:
@@ -113,11 +140,24 @@ def refuse_rivals(table: Table, roles: Roles, rated_rows: NDArray[np.intp]) -> N
     for role, columns in roles.rivals.items():
         first, *others = (pd.factorize(table.cells[column][rated_rows])[0] for column in columns)
         if getattr(roles, role) and not all(np.array_equal(first, other) for other in others):
-            names = listed(table.names[column] for column in columns)
-            option = "--session-column" if role == "replicate" else f"--{role}-column"
-            raise InputError(
-                f"In {table.source}, {names} could each be the {role}. Choose one with {option} NAME."
-            )
+            names = [table.names[column] for column in columns]
+            raise which_column(table, names, "session" if role == "replicate" else role)
+
+
+def which_column(
+    table: Table, names: Sequence[str], role: str, *more: Choice, with_it: Mapping[str, Any] | None = None
+) -> Question:
+    option, what = f"{role}_column", "liking" if role == "rating" else role
+    choices = [
+        Choice(f"{quoted(name)} holds the {what}", {option: name, **(with_it or {})}) for name in names
+    ]
+    could = "could each be" if len(names) > 1 else "could be"
+    return Question(
+        f"In {table.source}, {headings_listed(names, 40)} {could} the {role}: choose with --{role}-column "
+        "NAME.",
+        [*choices[:5], *more, *choices[5:]],
+        shown=min(len(names), 5) + len(more),
+    )
 
 
 def varies(codes: Codes) -> bool:

@@ -1,7 +1,9 @@
 """What every layout is unpacked into: one entry a rating, with the place that it came from."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,6 +33,11 @@ class Labels:
         places, used = distinct(self.codes[entries])
         return Labels(places, self.names.take(used))
 
+    def renamed(self, names: pa.Array) -> "Labels":
+        """Names that become the same are joined."""
+        found = names.dictionary_encode()
+        return Labels(found.indices.to_numpy()[self.codes], found.dictionary)
+
     def categorical(self) -> pd.Categorical:
         return pd.Categorical.from_codes(self.codes, pd.Index(self.names.to_pandas()), validate=False)
 
@@ -46,8 +53,27 @@ class Entries:
     row: NDArray[np.intp]  # of the table
     column: NDArray[np.intp]
     origins: dict[str, str]  # where each part of the ratings table was found, in words
-    left_out: list[str] = field(default_factory=list)  # names of what stood among the ratings but is not
-    unrated: list[str] = field(default_factory=list)  # products that are named but have no rating
+    scale: tuple[float, float] | None = None  # where the ratings' words tell it
+    session: NDArray[np.integer] | None = None  # where something other than a column tells them
+    position: NDArray[np.integer] | None = None
+
+    def only(self, kept: NDArray[np.bool_]) -> "Entries":
+        index = np.flatnonzero(kept)
+        arrays = {name: getattr(self, name) for name in ("rating", "row", "column", "session", "position")}
+        taken: dict[str, Any] = {name: each[index] for name, each in arrays.items() if each is not None}
+        return replace(self, assessor=self.assessor.take(index), product=self.product.take(index), **taken)
+
+    def without(self, unwanted: NDArray[np.bool_], reason: str, labels: Sequence[str] = ()) -> "Entries":
+        """Account for whole rows and columns that go, and give a note for scattered cells."""
+        if not unwanted.any():
+            return self
+        if unwanted.all():
+            raise InputError(f"Every rating in {self.table.source} would be left out: {reason}.")
+        rows = np.setdiff1d(self.row[unwanted], self.row[~unwanted])
+        self.table.account.leave_rows(self.table.rows[rows], reason, labels)
+        if scattered := np.count_nonzero(~np.isin(self.row[unwanted], rows)):
+            self.table.account.notes.append(f"Left out {scattered:,} ratings: {reason}.")
+        return self.only(~unwanted)
 
     def cells(self, column: int) -> Codes:
         return self.table.cells[column][self.row]
@@ -60,6 +86,17 @@ class Entries:
         return f"Rows {numbers[0]} and {numbers[1]} of {self.table.source}"
 
 
+def describe(table: Table, columns: Columns) -> str:
+    names = (quoted(table.names[each]) if table.names[each] else "the unnamed column" for each in columns)
+    return " + ".join(names) or "the order of the rows"
+
+
+def row_numbers(table: Table, rows: NDArray[np.intp]) -> Labels:
+    """For rows that nothing names."""
+    numbers = pa.array(np.arange(len(table.rows)) + 1).cast(pa.string())
+    return Labels(np.arange(len(table.rows), dtype=np.int32), numbers).take(rows)
+
+
 def labels_in(table: Table, columns: Columns, rows: NDArray[np.intp], role: str) -> Labels:
     """The labels of `rows`, in the order of their first appearance. Several columns are joined."""
     parts = []
@@ -70,7 +107,7 @@ def labels_in(table: Table, columns: Columns, rows: NDArray[np.intp], role: str)
                 f"{table.place(column, int(rows[codes.argmin()]))} is empty, so a rating has no {role}. "
                 "Fill it in on every row, or remove that row."
             )
-        parts.append(_in_order(codes, table.texts))
+        parts.append(labels_of(codes, table.texts))
     joined = parts[0]
     for part in parts[1:]:
         codes, pairs = pd.factorize(joined.codes.astype(np.int64) * len(part.names) + part.codes)
@@ -81,7 +118,7 @@ def labels_in(table: Table, columns: Columns, rows: NDArray[np.intp], role: str)
     return joined
 
 
-def _in_order(codes: Codes, texts: pa.Array) -> Labels:
+def labels_of(codes: Codes, texts: pa.Array) -> Labels:
     found = pa.array(codes).dictionary_encode()
     return Labels(found.indices.to_numpy(), texts.take(found.dictionary))
 
@@ -97,30 +134,3 @@ def sorted_naturally(labels: Labels) -> Labels:
     ]
     order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
     return Labels(np.argsort(order).astype(np.int32)[labels.codes], labels.names.take(order))
-
-
-def respelled(labels: Labels, partners: Labels) -> tuple[Labels, list[str]]:
-    """Join names that differ only in case or spacing under the commonest, with a note for each.
-
-    Two names that meet the same partner, such as two products that one assessor rated, stay apart.
-    """
-    keys = pc.utf8_lower(labels.names)
-    if not pc.all(pc.ascii_is_alnum(keys)).as_py():
-        keys = pc.replace_substring_regex(pc.utf8_normalize(keys, "NFKD"), r"\s+", " ")
-    elif labels.names.equals(keys) or labels.names.equals(pc.ascii_upper(keys)):
-        return labels, []
-    groups = keys.dictionary_encode()
-    if len(groups.dictionary) == len(keys):
-        return labels, []
-    group = groups.indices.to_numpy()
-    met = pd.DataFrame({"name": labels.codes, "partner": partners.codes}).drop_duplicates()
-    met["name"] = group[met["name"]]
-    apart = np.isin(group, met["name"][met.duplicated()])
-    by_use = np.argsort(-np.bincount(labels.codes), kind="stable")
-    commonest = by_use[np.unique(group[by_use], return_index=True)[1]]
-    target = np.where(apart, np.arange(len(group)), commonest[group]).astype(np.int32)
-    changed = np.flatnonzero(target != np.arange(len(group)))[:5]
-    notes = [
-        f"{quoted(labels.names[old])} was read as {quoted(labels.names[target[old]])}." for old in changed
-    ]
-    return Labels(target, labels.names).take(labels.codes), notes

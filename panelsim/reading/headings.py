@@ -1,6 +1,6 @@
 """What a column's name says about its part in a ratings file."""
 
-from panelsim.reading.vocabulary import CODE, PRODUCT, REMARK, is_summary, naming, vocabulary, words
+from panelsim.reading.vocabulary import CODE, PRODUCT, REMARK, SUMMARY, is_summary, naming, vocabulary, words
 
 ASSESSOR = vocabulary(
     "assessor assessors consumer consumers panelist panelists panellist panellists subject subjects judge "
@@ -11,9 +11,18 @@ ASSESSOR = vocabulary(
 SESSION = vocabulary("session sitting visit séance sitzung sesión")
 REPLICATE = vocabulary("replicate replica replication rep repetition repeat")
 POSITION = vocabulary("position order sequence seq pos serving rank rang ordre reihenfolge orden")
-RATING = vocabulary(
-    "liking rating score hedonic acceptance acceptability overall like oal ol pleasantness gefallen "
-    "bewertung appréciation agrado"
+LIKING = vocabulary(
+    "liking hedonic acceptance acceptability like oal ol pleasantness gefallen appréciation agrado"
+)
+RATING = (*LIKING, *vocabulary("rating score overall bewertung"))
+PREFERENCE = vocabulary("overall preference prefer enjoy enjoyment nice rate note global gesamt")
+# Things that a ballot asks about besides liking as a whole.
+TASTE = vocabulary("taste flavour flavor goût geschmack sabor gusto smaak")
+ATTRIBUTE = vocabulary(
+    "appearance look colour color aroma odour odor smell nose texture mouthfeel aftertaste intensity "
+    "strength sweetness sourness acidity bitterness saltiness firmness hardness crunch crunchiness crispness "
+    "creaminess juiciness thickness jar buy purchase intent recommend aspect odeur couleur aussehen "
+    "geruch farbe konsistenz textur olor textura apariencia"
 )
 # Columns that tell servings of one product apart, and so belong in its name.
 CONDITION = vocabulary("temperature temp condition treatment variant dose concentration preparation storage")
@@ -24,8 +33,11 @@ _ABOUT_PEOPLE = vocabulary(
     "age gender sex income region country city state zip postcode postal education occupation ethnicity "
     "household children kids height weight bmi segment cluster group cell quota frequency freq usage "
     "consumption smoker name surname email mail phone date time timestamp duration booth site location "
-    "study test project wave day year birth âge sexe alter geschlecht edad sexo"
+    "study test project wave day year birth âge sexe alter geschlecht edad sexo status progress finished "
+    "latitude longitude collector marital"
 )
+# Those of the words above that are also given to products.
+_ALSO_PRODUCTS = vocabulary("test country city kids children wave day date study project cell group state")
 _QUALIFIERS = vocabulary(
     "of in per years yrs range band class bracket category size level first last full e start end kg cm min "
     "minutes seconds s purchase use status utc"
@@ -85,3 +97,40 @@ def is_extra(name: str) -> bool:
     found = set(words(name))
     described = bool(found & _EXTRA) and found <= _BESIDE_EXTRA
     return described or bool(found & _NEVER_PRODUCTS) or is_summary(name) or assessor_rank(name) is not None
+
+
+def may_name_product(name: str) -> bool:
+    """`Test`, `Country` or `Total`, though each more often heads something else."""
+    return is_summary(name) or (len(words(name)) == 1 and mentions(name, _ALSO_PRODUCTS))
+
+
+def is_question(name: str) -> bool:
+    asks = ("how", "what", "which", "do", "please", "would", "wie", "combien", "cuánto")
+    return "?" in name or (len(words(name)) > 3 and words(name)[0] in asks)
+
+
+def is_liking(name: str) -> bool:
+    """The rating of the product as a whole, and not of its sweetness or of the wish to buy it."""
+    aside = mentions(name, ATTRIBUTE) or (mentions(name, TASTE) and not mentions(name, LIKING))
+    return is_rating(name) and not aside and not mentions(name, SUMMARY)
+
+
+def is_attribute(name: str) -> bool:
+    """`Aroma` or `Overall liking`, but not `Vanilla aroma`."""
+    said = set(words(name)) - {"of", "the", "mouth"}
+    return bool(said) and said <= {*ATTRIBUTE, *TASTE, *RATING, "preference", "quality"}
+
+
+def liking_rank(name: str) -> tuple[bool, ...]:
+    """Lower is likelier to be the liking that the user wants."""
+    hints = is_liking(name), mentions(name, PREFERENCE), mentions(name, TASTE), not mentions(name, ATTRIBUTE)
+    return tuple(not hint for hint in hints)
+
+
+def is_identifier(name: str) -> bool:
+    return "".join(words(name)) in (*CODE, "responseid") and len(name) > 1
+
+
+def is_serving_order(name: str) -> bool:
+    """A rank may as well be one of preference."""
+    return position_rank(name) is not None and not mentions(name, ("rank", "rang"))

@@ -4,16 +4,16 @@ import re
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from panelsim.files.grid import BLANK
+from panelsim.files.questions import Choice, Question
 from panelsim.files.words import listed
 from panelsim.reading import headings
-from panelsim.reading.columns import Roles
-from panelsim.reading.marks import read_scores
+from panelsim.reading.columns import Roles, names_one_column, varies
+from panelsim.reading.crossing import crossed_pair, forms_groups, repeats
+from panelsim.reading.marks import TEXT, read_scores
 from panelsim.reading.options import ASSESSORS_IN_ROWS, LONG, PRODUCTS_IN_ROWS, ReadOptions
 from panelsim.reading.tables import Table
-from panelsim.reading.vocabulary import CODE, NAME, PRODUCT, words
+from panelsim.reading.vocabulary import NAME, PRODUCT, words
 from panelsim.runtime.errors import InputError
 
 SAMPLE = 300
@@ -27,68 +27,84 @@ def find_layout(table: Table, roles: Roles, options: ReadOptions) -> tuple[str, 
             f"There is only one column in {table.source}. Ratings need several, separated by commas, "
             "semicolons or tabs."
         )
-    if options.layout == LONG or (options.layout is None and _is_long(table, roles, options)):
+    listed_products = _lists_products(table, roles, options)
+    if options.layout == LONG or (
+        not (options.layout or listed_products) and _is_long(table, roles, options)
+    ):
         return LONG, roles
-    listed_products = len(options.product_column) > 1 and not _repeats(table, roles.product[0])
     if options.layout:
         layout = options.layout
-    elif roles.assessor or listed_products:
+    elif roles.assessor or listed_products or options.rating_column or _asks_questions(table):
         layout = ASSESSORS_IN_ROWS
     elif roles.product:
         layout = PRODUCTS_IN_ROWS
     else:
-        layout = _orientation(table, _label_column(table, roles))
+        layout = _orientation(table, label_column(table, roles))
+    roles = replace(roles, position=())
     if layout == ASSESSORS_IN_ROWS:
         products = roles.product if options.product_column else ()
-        return layout, replace(
-            roles, assessor=roles.assessor or _label_column(table, roles), product=products
-        )
+        return layout, replace(roles, assessor=roles.assessor or label_column(table, roles), product=products)
     assessors = roles.assessor if options.assessor_column else ()
-    return layout, replace(roles, assessor=assessors, product=roles.product or _label_column(table, roles))
+    return layout, replace(roles, assessor=assessors, product=roles.product or label_column(table, roles))
+
+
+def _lists_products(table: Table, roles: Roles, options: ReadOptions) -> bool:
+    """Several product columns are either a wide table's products or the parts of a long table's names."""
+    if len(options.product_column) < 2 or options.rating_column:
+        return False
+    others = [name for column, name in enumerate(table.names) if column not in roles.taken]
+    if roles.assessor and repeats(table, [*roles.assessor, *roles.session, *roles.replicate]):
+        return False
+    return not (
+        any(map(headings.is_rating, others)) and all(forms_groups(table, each) for each in roles.product)
+    )
+
+
+def _asks_questions(table: Table) -> bool:
+    return sum(headings.is_question(name) or headings.is_rating(name) for name in table.names[:SAMPLE]) > 1
 
 
 def _is_long(table: Table, roles: Roles, options: ReadOptions) -> bool:
+    """An identifier that repeats, or two columns that cross. Headings decide if nobody comes twice."""
     if options.rating_column:
+        return names_one_column(table, options.rating_column)
+    free = [column for column in range(min(len(table.names), SAMPLE)) if column not in roles.taken]
+    names = [table.names[column] for column in free if not headings.is_extra(table.names[column])]
+    rated = sum(map(headings.is_rating, names))
+    if roles.assessor and roles.product and (varies(table.cells[roles.product[0]]) or rated == 1):
         return True
-    if roles.assessor and roles.product:
-        # A wide table may name its one kind of product, or list the columns that are products.
-        single = (
-            len(roles.product) == 1
-            and (table.cells[roles.product[0]] == table.cells[roles.product[0], 0]).all()
-        )
-        may_be_wide = single or len(options.product_column) > 1
-        one_rating = sum(map(headings.is_rating, table.names)) == 1
-        return bool(one_rating or not may_be_wide or _repeats(table, roles.assessor[0]))
-    rated = [
-        name for name in table.names[:SAMPLE] if headings.is_rating(name) and not headings.is_extra(name)
+    ids = [
+        column for column in free if headings.is_identifier(table.names[column]) and repeats(table, [column])
     ]
-    keys = (*roles.assessor, *roles.product) or _label_column(table, roles)
-    if not keys or not _repeats(table, keys[0]):
-        return len(rated) == 1 and len(table.names) < 4
-    if roles.session or roles.replicate:
-        return len(rated) == 1
-    return bool(rated) or len(pd.unique(table.cells[keys[0]])) < 0.6 * len(table.rows)
+    keys = roles.assessor or roles.product or ids[:1] or label_column(table, roles)
+    if keys and repeats(table, [*keys, *roles.session, *roles.replicate]):
+        return True
+    if keys and repeats(table, keys):  # over several sittings
+        return rated == 1 and len(names) < 3
+    if not (roles.assessor or roles.product) and crossed_pair(table, free):
+        return True
+    grouped = any(forms_groups(table, column) for column in free[:30] if table.names[column] in names)
+    one_ballot = 2 * sum(map(headings.is_attribute, names)) >= len(names) or (rated == 1 and not keys)
+    return (rated == 1 and len(table.names) < 4) or (grouped and one_ballot)
 
 
-def _repeats(table: Table, column: int) -> bool:
-    codes = table.cells[column]
-    return bool(np.bincount(codes[codes != BLANK], minlength=1).max() > 1)
-
-
-def _label_column(table: Table, roles: Roles) -> tuple[int, ...]:
+def label_column(table: Table, roles: Roles) -> tuple[int, ...]:
     """The column that names the rows of a wide table, if there is one: codes rather than names."""
     for column, name in enumerate(table.names[:SAMPLE]):
-        if "".join(words(name)) in (*CODE, "responseid") and len(name) > 1 and not _repeats(table, column):
+        if headings.is_identifier(name) and not repeats(table, [column]):
             return (column,)
     first = table.names[0]
     if 0 in roles.taken or (headings.is_extra(first) and not headings.mentions(first, NAME)):
         return ()
-    scores = read_scores(table.texts, table.cells[:SAMPLE, :SAMPLE])
-    if not first or first == "#" or scores.unreadable[0].mean() > 0.5:
+    cells = table.cells[:SAMPLE, :SAMPLE]
+    scores = read_scores(table.texts, cells)
+    if not first or first == "#":
         return (0,)
-    values, others = scores.values[0], scores.values[1:]
+    if (scores.kinds[0] == TEXT).mean() > 0.5:
+        return () if np.isin(cells[0], cells[1:]).mean() > 0.8 and repeats(table, [0]) else (0,)
+    values, others = scores.values[0][np.isfinite(scores.values[0])], scores.values[1:]
     counts_up = len(values) > 2 and bool((np.diff(values) > 0).all()) and not (values % 1).any()
-    beyond = np.mean(values > np.nanmax(others, initial=0)) > 0.5
+    beyond = np.sum(values > np.nanmax(others, initial=0)) > len(values) / 2
     return (0,) if counts_up or beyond else ()
 
 
@@ -114,11 +130,13 @@ def _orientation(table: Table, label: tuple[int, ...]) -> str:
     )
     verdict = next((clue for clue in clues if clue), 0)
     if not verdict:
-        raise InputError(
+        raise Question(
             f"Cannot tell whether the {rows:,} rows{f' ({listed(down, 2)})' if down else ''} or the "
-            f"{columns:,} columns ({listed(across, 2)}) of {table.source} are the assessors. Add --layout "
-            f"{ASSESSORS_IN_ROWS} or --layout {PRODUCTS_IN_ROWS}, or head the first column 'assessor' or "
-            "'product'."
+            f"{columns:,} columns ({listed(across, 2)}) of {table.source} are the assessors.",
+            [
+                Choice("each row is an assessor", {"layout": ASSESSORS_IN_ROWS}),
+                Choice("each row is a product", {"layout": PRODUCTS_IN_ROWS}),
+            ],
         )
     return ASSESSORS_IN_ROWS if verdict > 0 else PRODUCTS_IN_ROWS
 

@@ -1,5 +1,6 @@
 """The options that settle how a ratings file is read."""
 
+import csv
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from panelsim.files.grid import as_text
+from panelsim.files.text import encoding_named
 from panelsim.files.words import listed, quoted
 from panelsim.runtime.errors import InputError
 
@@ -40,6 +42,24 @@ class ReadOptions:
     missing: tuple[str, ...] = ()
     repeats: bool = False
     sheet: str | int | None = None
+    encoding: str | None = None
+    labels: tuple[str, ...] = ()
+    design: Any = None  # a path or a DataFrame
+    ignore_row: tuple[str, ...] = ()
+    is_product: tuple[str, ...] = ()
+    rename: tuple[tuple[str, str], ...] = ()
+    trait: tuple[str, ...] = ()
+
+    @property
+    def ends_of_labels(self) -> tuple[float, float]:
+        """Labels count from 1, or from the low end of a stated scale."""
+        low, high = self.scale or (1, len(self.labels))
+        if high - low + 1 != len(self.labels):
+            raise InputError(
+                f"--labels lists {len(self.labels)} points, but the scale is {low:g} to {high:g}. List every "
+                "point, used or not, or leave out --scale."
+            )
+        return low, high
 
     @classmethod
     def parse(cls, **given: Any) -> Self:
@@ -50,7 +70,10 @@ class ReadOptions:
             "scale": parse_scale,
             **dict.fromkeys(["rating_column", "position_column"], as_text),
             **dict.fromkeys(["assessor_column", "product_column", "session_column"], _as_texts),
-            **dict.fromkeys(["ignore_column", "missing"], _as_texts),
+            **dict.fromkeys(["ignore_column", "ignore_row", "is_product", "missing", "trait"], _as_texts),
+            "encoding": lambda name: encoding_named(str(name)),
+            "labels": _parse_labels,
+            "rename": _parse_renaming,
         }
         stated = {name: value for name, value in given.items() if value is not None}
         return cls(
@@ -69,6 +92,29 @@ def _parse_layout(given: str | None) -> str | None:
     if layout and layout not in LAYOUTS:
         raise InputError(f"There is no layout {quoted(given)}. The layouts are {listed(LAYOUTS)}.")
     return layout or None
+
+
+def _parse_labels(given: Sequence[Any] | str) -> tuple[str, ...]:
+    typed = (
+        next(csv.reader([" ".join(given.split())], skipinitialspace=True))
+        if isinstance(given, str)
+        else given
+    )
+    labels = tuple(label.strip() for label in _as_texts(typed))
+    if len(labels) < 2 or len({label.casefold() for label in labels} - {""}) < len(labels):
+        raise InputError(
+            '--labels needs each point of the scale once, from the worst to the best, as in "Bad,Fair,Good".'
+        )
+    return labels
+
+
+def _parse_renaming(given: Mapping[str, str] | Sequence[str] | str) -> tuple[tuple[str, str], ...]:
+    if isinstance(given, Mapping):
+        return tuple((as_text(old), as_text(new)) for old, new in given.items())
+    pairs = [re.fullmatch(r"\s*(.+?)\s*=\s*(.+?)\s*", each, re.DOTALL) for each in _as_texts(given)]
+    if not all(pairs):
+        raise InputError('--rename needs OLD=NEW, as in "Ry=Rye".')
+    return tuple((pair[1], pair[2]) for pair in pairs if pair)
 
 
 def _parse_where(given: Mapping[str, Any] | Sequence[str] | str) -> tuple[Condition, ...]:

@@ -10,15 +10,19 @@ from numpy.typing import NDArray
 
 from panelsim.files.grid import BLANK, matches
 from panelsim.files.numbers import NUMBER, captured, is_missing, plain_numbers
-from panelsim.files.sources import Source
-from panelsim.files.words import quoted
-from panelsim.reading.tables import Table, load_table
-from panelsim.reading.vocabulary import CODE, NAME, PRODUCT, REMARK, is_summary, naming, words
+from panelsim.files.sources import FRAME, Source, read_grid
+from panelsim.files.text import encoding_named
+from panelsim.files.words import listed, quoted
+from panelsim.reading.quantities import only_quantities, why_no_quantity
+from panelsim.reading.tables import Table, table_in, without_closing_rows
+from panelsim.reading.vocabulary import CODE, NAME, PRODUCT, REMARK, naming, words
 from panelsim.runtime.errors import InputError
+from panelsim.runtime.limits import MAX_PRODUCTS
 
 _LABEL_WORDS = (*NAME, *CODE, "run", "blend", "formula", "mixture", "treatment")
 _QUANTITY_WORDS = ("ingredient", "ingredients", "attribute", "attributes", "descriptor")
 _UNIT = r"\s*(?:%|[kmµ]?g|[mcd]?[lL]|ppm|oz)"
+_LEVELS = r"(very |extra )?(low|high|mid|med|medium|less|more|half|full|weak|strong|reduced)|yes|no"
 _GROUPED = (
     (r"-?\d{1,3}(,\d{3})+\.\d+|-?\d{1,3}(,\d{3}){2,}", ","),
     (r"-?\d{1,3}(\.\d{3})+,\d+|-?\d{1,3}(\.\d{3}){2,}", r"\."),
@@ -27,56 +31,73 @@ _GROUPED = (
 
 
 def read_product_table(
-    source: Source, what: str = "recipe", *, sheet: str | int | None = None
+    source: Source, what: str = "recipe", *, sheet: str | int | None = None, encoding: str | None = None
 ) -> pd.DataFrame:
     """A `product` column of names as typed, then one column of floats for each quantity.
 
     Rows that nothing names are called "row 1", "row 2" and so on, which matches no rated product.
+    `attrs["left_out"]` lists the rows and columns that were not used.
     """
-    table = load_table(source, sheet, lambda name: naming(name, PRODUCT) is not None)
+    grid = read_grid(source, sheet, encoding and encoding_named(encoding))
+    return products_in(without_closing_rows(table_in(grid, _is_heading), totals=True), what)
+
+
+def _is_heading(name: str) -> bool:
+    return naming(name, PRODUCT) is not None
+
+
+def products_in(table: Table, what: str) -> pd.DataFrame:
     if "".join(words(table.names[0])) in _QUANTITY_WORDS and _is_text(table, 0):
         table = _transposed(table)
     labels = _label_columns(table)
     products = (
         _products(table, labels[0], what) if labels else [f"row {n + 1}" for n in range(len(table.rows))]
     )
-    quantities: dict[str, NDArray[np.float64]] = {}
+    table.use(labels[:1], "product")
+    table.leave_out(labels[1:], "another label for the products")
+    found: dict[int, NDArray[np.float64]] = {}
     for column, name in enumerate(table.names):
-        if column in labels or _is_aside(table, column):
+        if column in labels:
             continue
-        if not name or name in quantities:
+        if reason := why_no_quantity(name) or _why_aside(table, column):
+            table.leave_out([column], reason)
+        elif not name or name in map(table.names.__getitem__, found):
             problem = f"two columns named {quoted(name)}" if name else "a column of values with no heading"
             raise InputError(f"There is {problem} in {table.source}. Give each column its own name.")
-        quantities[name] = _quantities(table, column, what)
-    for name in list(filter(is_summary, quantities)):
-        if np.allclose(2 * quantities[name], sum(quantities.values()), rtol=0.01):
-            del quantities[name]  # the total of the others
+        else:
+            found[column] = _quantities(table, column, what)
+    quantities = {table.names[column]: values for column, values in only_quantities(table, found).items()}
     if not quantities:
         raise InputError(
             f"There are no columns of numbers in {table.source}. A {what} table has a row for each product: "
             "its name, then a number in each column."
         )
     numbered = np.isfinite(plain_numbers(pa.array(list(quantities)))).all()
-    if (
-        numbered
-        and table.names[0]
-        and not naming(table.names[0], PRODUCT)
-        and not isinstance(source, pd.DataFrame)
-    ):
+    if numbered and table.names[0] and not naming(table.names[0], PRODUCT) and table.source != FRAME:
         raise InputError(
             f"The first row of {table.source} holds numbers. Add a header that names the columns."
         )
-    return pd.DataFrame({"product": products, **quantities})
+    return accounted(pd.DataFrame({"product": products, **quantities}), table, f"{what}s")
+
+
+def accounted(products: pd.DataFrame, table: Table, what: str) -> pd.DataFrame:
+    products.attrs = table.account.close(
+        f"Read {table.source} as the {what} of {listed(products['product'], MAX_PRODUCTS)}, in "
+        f"{listed(products.columns[1:], MAX_PRODUCTS)}."
+    )
+    return products
 
 
 def _transposed(table: Table) -> Table:
-    header = np.append(np.int32(BLANK), table.cells[0])
-    names = tuple(table.texts.take(header).to_pylist())
-    cells = np.vstack([table.header[1:], table.cells[1:].T])
-    source = f"{table.source} (turned so that each product is a row)"
+    names = ("", *table.texts.take(table.cells[0]).to_pylist())
+    texts = pa.concat_arrays([table.texts, pa.array(table.names[1:], pa.string())])
+    header = pc.index_in(texts[len(table.texts) :], texts).to_numpy()
+    cells, numbers = np.vstack([header, table.cells[1:].T]), (1, *table.rows.tolist())
+    table.account.headings = dict(zip(numbers, names, strict=True))
     return replace(
-        table, source=source, header=header, names=names, cells=cells, rows=np.arange(cells.shape[1]) + 2
-    )
+        table, source=f"{table.source} (turned so that each product is a row)", names=names, cells=cells,
+        rows=np.array(table.numbers[1:]), numbers=numbers, texts=texts,
+    )  # fmt: skip
 
 
 def _is_text(table: Table, column: int) -> bool:
@@ -132,12 +153,14 @@ def _products(table: Table, column: int, what: str) -> list[str]:
     return table.texts.take(codes).to_pylist()
 
 
-def _is_aside(table: Table, column: int) -> bool:
-    """Empty columns and remarks. Text that repeats may be a real factor, so it is not skipped."""
+def _why_aside(table: Table, column: int) -> str:
+    """Empty columns and remarks. Text that repeats or names levels may be a real factor, so it stays."""
     texts = table.texts.take(table.cells[column])
     typed = texts.filter(~is_missing(texts))
-    prose = len(typed.unique()) == len(typed) and not matches(typed, r"\W*\d.*").any()
-    return _is_text(table, column) and (prose or _is_remark(table.names[column]))
+    prose = len(typed.unique()) == len(typed) and not matches(typed, rf"\W*\d.*|{_LEVELS}").any()
+    if _is_text(table, column) and (prose or _is_remark(table.names[column])):
+        return "text" if len(typed) else "empty"
+    return ""
 
 
 def _quantities(table: Table, column: int, what: str) -> NDArray[np.float64]:
@@ -149,8 +172,9 @@ def _quantities(table: Table, column: int, what: str) -> NDArray[np.float64]:
     values = plain_numbers(texts)
     units = np.array(pc.utf8_trim_whitespace(captured(typed, f".*\\d(?P<unit>{_UNIT})")).to_pylist())
     faults = {
+        f"A {what} table holds numbers only: type its amount, or remove the column.": np.isnan(values)
+        & ~is_missing(typed),
         f"A {what} needs a number in every cell: type 0 where there is none.": is_missing(typed),
-        f"A {what} table holds numbers only: correct it, or remove the column.": np.isnan(values),
         "Use one unit throughout the column.": (values != 0) & (units != units[np.argmax(values != 0)]),
         "Its mark could be a decimal or a thousands separator: retype the numbers without separators, "
         "and with a point for decimals.": _ambiguous(table, texts),

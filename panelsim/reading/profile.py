@@ -1,32 +1,93 @@
 """Sensory attributes of the products: their means, or a trained panel's raw sheet."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from panelsim.files.sources import Source
-from panelsim.reading.columns import find_roles
-from panelsim.reading.entries import labels_in, sorted_naturally
-from panelsim.reading.headings import is_heading
-from panelsim.reading.marks import read_scores
+from panelsim.files.sources import Source, read_grid
+from panelsim.files.text import encoding_named
+from panelsim.files.words import quoted
+from panelsim.reading import crossing, headings
+from panelsim.reading.columns import Roles, find_roles
+from panelsim.reading.entries import Labels, labels_in, sorted_naturally
+from panelsim.reading.long import with_conditions
+from panelsim.reading.marks import FAULT, NUMBER, TEXT, read_scores
+from panelsim.reading.names import respelled
 from panelsim.reading.options import ReadOptions
-from panelsim.reading.products import read_product_table
-from panelsim.reading.tables import load_table
+from panelsim.reading.products import accounted, products_in
+from panelsim.reading.quantities import why_no_quantity
+from panelsim.reading.tables import Table, table_in, without_closing_rows
 from panelsim.reading.vocabulary import words
+from panelsim.runtime.errors import InputError
 
 
-def read_profile(source: Source, *, sheet: str | int | None = None) -> pd.DataFrame:
+def read_profile(
+    source: Source, *, sheet: str | int | None = None, encoding: str | None = None
+) -> pd.DataFrame:
     """A `product` column, then a column of floats for each attribute. A raw sheet is averaged by product."""
-    table = load_table(source, sheet, is_heading)
-    roles = find_roles(table, ReadOptions())
-    if not roles.product or len(set(table.cells[roles.product[0]])) == len(table.rows):
-        return read_product_table(source, "profile", sheet=sheet)
-    products = sorted_naturally(labels_in(table, roles.product, np.arange(len(table.rows)), "product"))
-    values = read_scores(table.texts, table.cells).values
-    attributes = {
-        name: values[column]
-        for column, name in enumerate(table.names)
-        if name and column not in roles.taken and np.isfinite(values[column]).any()
-        if not {"id", "ideal", "liking"} & set(words(name))
-    }
-    means = pd.DataFrame(attributes).groupby(products.codes).mean()
-    return pd.concat([pd.Series(products.names.to_pylist(), name="product"), means], axis=1)
+    grid = read_grid(source, sheet, encoding and encoding_named(encoding))
+    table = without_closing_rows(table_in(grid, headings.is_heading), totals=True)
+    roles, rows = find_roles(table, ReadOptions()), np.arange(len(table.rows))
+    if roles.assessor and not roles.product:
+        free = [column for column in range(len(table.names)) if column not in roles.taken]
+        found = crossing.crossing(table, [*roles.assessor, *roles.session, *roles.replicate], free)
+        roles = replace(roles, product=tuple(each for each in found if crossing.is_text(table, each))[:1])
+    if not roles.product or not crossing.repeats(table, roles.product):
+        return products_in(table, "profile")
+    roles = with_conditions(table, roles, rows)
+    products = labels_in(table, roles.product, rows, "product")
+    products, notes = respelled(sorted_naturally(products), Labels(rows.astype(np.int32), products.names))
+    table.account.notes += notes
+    table.use(roles.product, "product")
+    attributes = {}
+    for column, name in enumerate(table.names):
+        if reason := _why_no_attribute(table, column, roles):
+            table.leave_out([column], reason)
+        else:
+            attributes[name] = _means(table, table.column(name), products)
+    if not attributes:
+        raise InputError(f"There are no columns of numbers in {table.source} to be sensory attributes.")
+    profile = pd.DataFrame({"product": products.names.to_pylist(), **attributes})
+    return accounted(profile, table, "mean profiles, over its rows,")
+
+
+def _why_no_attribute(table: Table, column: int, roles: Roles) -> str:
+    name, kinds = table.names[column], read_scores(table.texts, table.cells[column]).kinds
+    if (
+        column in roles.taken
+        or not name
+        or headings.is_extra(name)
+        or _is_part_of_the_plan(table, column, roles)
+    ):
+        return "says who tasted, or when"
+    if (kinds == NUMBER).sum() <= (kinds == TEXT).sum():
+        return "text, or empty"
+    return "an ideal level" if {"id", "ideal"} & set(words(name)) else why_no_quantity(name)
+
+
+def _is_part_of_the_plan(table: Table, column: int, roles: Roles) -> bool:
+    """Panellists and sessions meet every product equally often, and a row's number never recurs."""
+    if crossing.counts_servings(table, column) and not crossing.repeats(table, [column]):
+        return len(table.rows) > 15
+    counts = np.unique(crossing.key_of(*table.cells[[*roles.product, column]]), return_counts=True)[1]
+    levels = len(crossing.sizes(table.cells[column]))
+    products = len(np.unique(crossing.key_of(*table.cells[list(roles.product)])))
+    return levels > 1 and products > 2 and len(counts) == levels * products and np.ptp(counts) == 0
+
+
+def _means(table: Table, column: int, products: Labels) -> pd.Series:
+    scores = read_scores(table.texts, table.cells[column])
+    if (faulty := np.isin(scores.kinds, (TEXT, FAULT))).any():
+        typed = table.text(table.cells[column, faulty.argmax()])
+        raise InputError(
+            f"{table.place(column, int(faulty.argmax()))} holds {quoted(typed)}, which is no number."
+        )
+    means = pd.Series(scores.values).groupby(products.codes).mean()
+    if means.isna().any():
+        raise InputError(
+            f"{table.source} has no {quoted(table.names[column])} for "
+            f"{quoted(products.names[int(means.isna().argmax())])}. Fill it in, or remove the column."
+        )
+    table.use([column], "attribute")
+    return means

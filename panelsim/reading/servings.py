@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from panelsim.files.grid import distinct
 from panelsim.files.numbers import is_missing, plain_numbers
+from panelsim.files.questions import Choice, Question
 from panelsim.files.words import listed, quoted
 from panelsim.reading import headings
 from panelsim.reading.columns import Columns, varies
-from panelsim.reading.entries import Entries, Labels, labels_in, sorted_naturally
-from panelsim.reading.long import describe
+from panelsim.reading.crossing import key_of
+from panelsim.reading.entries import Entries, Labels, describe, labels_in, sorted_naturally
 from panelsim.reading.options import LONG, ReadOptions
 from panelsim.reading.vocabulary import words
-from panelsim.runtime.errors import InputError
 
 Whole = NDArray[np.integer]
 MOST_SERVINGS = 10_000
@@ -27,14 +27,14 @@ class Servings:
     session: Whole  # from 1
     position: Whole  # from 1; 0 where unknown
     origins: dict[str, str] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
 
 
 def find_servings(entries: Entries, options: ReadOptions) -> Servings:
     roles = entries.roles
     columns = tuple(column for column in roles.session if varies(entries.cells(column)))
-    session = _sessions(entries, columns)
+    session = _sessions(entries, columns) if entries.session is None else entries.session
     position, notes = _positions(entries, session, options)
+    entries.table.account.notes += notes
     clash = _clash(entries, session, position)
     if clash is not None and roles.replicate:
         columns += roles.replicate
@@ -45,8 +45,14 @@ def find_servings(entries: Entries, options: ReadOptions) -> Servings:
     if not options.repeats:
         _refuse_reused_codes(entries)
     found = {"session": columns, "position": roles.position if position.any() else ()}
+    for role, used in found.items():
+        entries.table.use(used, role)
     origins = {role: describe(entries.table, each) for role, each in found.items() if each}
-    return Servings(session, position, origins, notes)
+    return Servings(session, position, origins)
+
+
+def stated_sessions(entries: Entries) -> Whole | None:
+    return _sessions(entries, entries.roles.session) if entries.roles.session else None
 
 
 def _sessions(entries: Entries, columns: Columns) -> Whole:
@@ -64,8 +70,8 @@ def _sessions(entries: Entries, columns: Columns) -> Whole:
 
 
 def _positions(entries: Entries, session: Whole, options: ReadOptions) -> tuple[Whole, list[str]]:
-    unknown = np.zeros(len(entries.row), np.int32)
-    if not entries.roles.position or entries.layout != LONG:
+    unknown = np.zeros(len(entries.row), np.int32) if entries.position is None else entries.position
+    if not entries.roles.position:
         return unknown, []
     table, column = entries.table, entries.roles.position[0]
     name = quoted(table.names[column])
@@ -81,9 +87,10 @@ def _positions(entries: Entries, session: Whole, options: ReadOptions) -> tuple[
     faulty = ~np.isin(numbers, np.arange(MOST_SERVINGS)) & ~is_missing(texts)
     if faulty.any():
         entry = int(faulty[places].argmax())
-        raise InputError(
+        raise Question(
             f"{table.place(column, int(entries.row[entry]))} holds {quoted(texts[places[entry]])}, which is "
-            f"not a serving position. Correct it, or leave the column out with --ignore-column {name}."
+            "not a serving position. Correct it.",
+            [Choice("that column is not the serving order", {"ignore_column": [table.names[column]]})],
         )
     position = np.nan_to_num(numbers + (numbers == 0).any()).astype(np.int32)[places]
     ranked = not options.position_column and {"rank", "rang"} & set(words(table.names[column]))
@@ -93,26 +100,16 @@ def _positions(entries: Entries, session: Whole, options: ReadOptions) -> tuple[
 
 
 def _follows_liking(entries: Entries, session: Whole, position: Whole) -> bool:
-    sitting = _key(entries.assessor.codes, session)
-    order = np.argsort(_key(sitting, position))
+    sitting = key_of(entries.assessor.codes, session)
+    order = np.argsort(key_of(sitting, position))
     steps = np.sign(np.diff(entries.rating[order]))[np.diff(sitting[order]) == 0]
     return bool(np.abs(steps).sum() >= 12 and abs(steps.sum()) > 0.8 * np.abs(steps).sum())
-
-
-def _key(first: Whole, *others: Whole) -> Whole:
-    key = first.astype(np.int64)
-    for other in others:
-        if key.max() > np.iinfo(np.int32).max:
-            key = pd.factorize(key)[0]
-        key *= int(other.max()) + 1
-        key += other
-    return key
 
 
 def _servings(entries: Entries, session: Whole, position: Whole) -> Whole:
     """What tells one serving from another: its position or, where that is unknown, its product."""
     slot = np.where(position > 0, position + len(entries.product.names), entries.product.codes)
-    return _key(entries.assessor.codes, session, slot)
+    return key_of(entries.assessor.codes, session, slot)
 
 
 def _first_repeat(key: Whole) -> tuple[int, int] | None:
@@ -126,36 +123,35 @@ def _clash(entries: Entries, session: Whole, position: Whole) -> tuple[int, int]
     return _first_repeat(_servings(entries, session, position))
 
 
-def _clash_error(entries: Entries, session: Whole, position: Whole, clash: tuple[int, int]) -> InputError:
+def _clash_error(entries: Entries, session: Whole, position: Whole, clash: tuple[int, int]) -> Question:
     first, second = clash
-    table, who = entries.table, quoted(entries.assessor.name(first))
+    table, roles, who = entries.table, entries.roles, quoted(entries.assessor.name(first))
     rows = entries.two_rows(first, second)
     same_product = entries.product.codes[first] == entries.product.codes[second]
     if same_product:
         problem = f"{rows} both have assessor {who} rating {quoted(entries.product.name(first))}"
-        otherwise = "If they are true replicates, add --repeats; if one is a slip, remove it."
+        otherwise = [Choice("they are true replicates", {"repeats": True})]
     else:
         problem = f"{rows} both give assessor {who} a sample in position {position[first]}"
-        column = describe(table, entries.roles.position)
-        otherwise = f"If {column} is not the serving order, add --ignore-column {column}."
+        names = [table.names[column] for column in roles.position]
+        otherwise = [Choice("that is not the serving order", {"ignore_column": names})] * bool(names)
     telling = _telling_column(entries, _servings(entries, session, position), clash)
     if telling is None:
-        return InputError(
-            f"{problem}, and no session column (--session-column) tells them apart. {otherwise}"
+        return Question(
+            f"{problem}, and no session column tells them apart. If one is a slip, remove it.", otherwise
         )
     name, value = table.names[telling], table.text(entries.cells(telling)[first])
-    joined = " ".join(
-        f"--product-column {quoted(table.names[each])}" for each in (*entries.roles.product, telling)
-    )
-    return InputError(
-        f"{problem}; they differ in {quoted(name)}. If that marks separate studies or questions, choose one "
-        f"with --where {quoted(f'{name}={value}')}. If it marks sittings of the same people, add "
-        f"--session-column {quoted(name)}. "
-        + (
-            f"If it is part of the product, add {joined}."
-            if same_product and entries.layout == LONG
-            else otherwise
-        )
+    if same_product and entries.layout == LONG:
+        joined = [table.names[column] for column in (*roles.product, telling)]
+        otherwise = [Choice("it is part of the product", {"product_column": joined})]
+    sessions = [table.names[column] for column in (*roles.session, telling)]
+    return Question(
+        f"{problem}; they differ in {quoted(name)}.",
+        [
+            Choice("it marks separate studies or questions, to choose one", {"where": [f"{name}={value}"]}),
+            Choice("it marks sittings of the same people", {"session_column": sessions}),
+            *otherwise,
+        ],
     )
 
 
@@ -168,7 +164,7 @@ def _telling_column(entries: Entries, servings: Whole, clash: tuple[int, int]) -
             places, codes = distinct(cells)
             if len(codes) > min(100, len(cells) / 2) or is_missing(entries.table.texts.take(codes)).any():
                 continue
-            if _first_repeat(_key(servings, places)) is None:
+            if _first_repeat(key_of(servings, places)) is None:
                 sizes[column] = len(codes)
     return min(sizes, key=lambda column: (sizes[column], column), default=None)
 
@@ -187,12 +183,13 @@ def _refuse_reused_codes(entries: Entries) -> None:
         if elsewhere.any() and len(codes) < len(places) / 2:
             first = int(elsewhere.argmax())
             second = int(last[entries.assessor.codes[first]])
-            both = " ".join(
-                f"--assessor-column {quoted(table.names[each])}" for each in (column, *entries.roles.assessor)
-            )
-            raise InputError(
+            both = [table.names[each] for each in (column, *entries.roles.assessor)]
+            raise Question(
                 f"{entries.two_rows(first, second)} put assessor {quoted(entries.assessor.name(first))} in "
-                f"both {listed([study.name(first), study.name(second)])} of {quoted(name)}. Choose one with "
-                f"--where {quoted(f'{name}={study.name(first)}')}. To use all, add --session-column "
-                f"{quoted(name)} if a code is always the same person, or {both} if not."
+                f"both {listed([study.name(first), study.name(second)])} of {quoted(name)}.",
+                [
+                    Choice("you want one of them", {"where": [f"{name}={study.name(first)}"]}),
+                    Choice("a code is always the same person", {"session_column": name}),
+                    Choice("each has its own people", {"assessor_column": both}),
+                ],
             )

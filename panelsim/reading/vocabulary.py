@@ -25,7 +25,10 @@ STATISTIC = (
         "max count ecart écart standardabweichung desviación estándar"
     ),
 )
-REMARK = vocabulary("comment comments note notes remark remarks description")
+_STATISTIC_HINTS = frozenset((*STATISTIC, *vocabulary("maximum minimum range rank ranking n subtotal"))) - {
+    *vocabulary("grand overall all st standard dev")
+}
+REMARK = vocabulary("comment comments note notes remark remarks description commentaire kommentar comentario")
 
 
 @lru_cache(maxsize=4096)
@@ -52,3 +55,15 @@ def is_summary(name: str) -> bool:
         return True
     sure = len(found) > 1 or any(word in (*SUMMARY, "median", "stdev", "stddev") for word in found)
     return sure and all(word in STATISTIC for word in found)
+
+
+def names_statistic(name: str) -> bool:
+    """Only a hint, since `Max` may be a person or a product."""
+    said = set(words(name.partition("(")[0]))
+    return not said.isdisjoint(_STATISTIC_HINTS) and said <= {
+        *_STATISTIC_HINTS,
+        *STATISTIC,
+        "score",
+        "liking",
+        "of",
+    }

@@ -120,7 +120,9 @@ def test_extra_columns_beside_products_are_not_ratings(read):
             {"rating_column": "odour liking"},
         ),
         (
-            pd.DataFrame(np.arange(90).reshape(9, 10) % 9 + 1, range(1, 10), range(1, 11)).to_csv(),
+            pd.DataFrame(
+                np.random.default_rng(0).integers(1, 10, (9, 10)), range(1, 10), range(1, 11)
+            ).to_csv(),
             ["--layout"],
             {"layout": "products-in-rows"},
         ),

@@ -1,0 +1,1 @@
+"""The wide layouts: assessors down and products across, or the other way about."""

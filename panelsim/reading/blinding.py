@@ -56,17 +56,20 @@ class Blinding:
         if "assessor" in design and (people := self._people(entries, by)) is not None:
             ours["assessor"], keys = people[entries.assessor.codes], ["mark", "assessor"]
             design["assessor"] = design["assessor"].cat.codes
-        elif design.groupby("mark")["product"].nunique().max() > 1 and sessions is None:
-            raise InputError(
-                f"In {self._source} a {by} stands for several products, and no assessor is the same."
-            )
         if by == "product" and "position" in design and "assessor" in keys:
             design = design[design["position"] > 0]
         if sessions is not None and "session" in design and design.duplicated(keys).any():
             ours["session"], keys = sessions, [*keys, "session"]
-        if "assessor" in keys and design.duplicated(keys).any():  # replicates, in the order of the rows
+        if (
+            by == "product" and "assessor" in keys and design.duplicated(keys).any()
+        ):  # replicates, in the order of the rows
             ours["again"], design["again"] = (each.groupby(keys).cumcount() for each in (ours, design))
             keys = [*keys, "again"]
+        if design.groupby(keys)["product"].nunique().max() > 1:
+            raise InputError(
+                f"In {self._source} a {by} stands for several products, so the ratings need the same "
+                "assessors or sessions as it has."
+            )
         found = ours.merge(design.drop_duplicates(keys), how="left", on=keys, indicator=True)
         if (unserved := (found["_merge"] != "both").to_numpy()).any():
             entry = int(unserved.argmax())

@@ -196,6 +196,7 @@ def _description(
         f"Read {entries.table.source} as {layout}{f', where {conditions}' if conditions else ''}: {columns}. "
         f"{len(entries.assessor.names):,} assessors, {len(products):,} products "
         f"({listed(products, MAX_PRODUCTS)}), {len(entries.rating):,} ratings on "
-        f"{'a' if options.scale or entries.scale else 'what seems a'} {scale[0]:g} to {scale[1]:g} "
-        f"scale{', reversed' if options.reverse else ''}{'' if servings.position.any() else '; serving order unknown'}."
+        f"{'a' if options.scale or entries.scale else 'what seems a'} {scale[0]:g} to {scale[1]:g} scale"
+        f"{', reversed' if options.reverse else ''}"
+        f"{'' if servings.position.any() else '; serving order unknown'}."
     )

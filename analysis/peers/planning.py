@@ -10,10 +10,13 @@ REPLICATES = 10
 
 
 def measure() -> list[Race]:
-    """The ceilings and the panels for power are in our time, but are not counted as panels."""
+    """The ceilings are in our time, but are not counted as panels."""
     bread = panelsim.load_scenario("bread").with_values({"plan.replicates": REPLICATES})
-    sizes = panelsim.plan(bread, jobs=1)[["assessors", "per_assessor"]].to_numpy().tolist()
-    ours = cpu_seconds(lambda: panelsim.plan(bread, jobs=1), 1) / (2 * REPLICATES * len(sizes))
+    bread = bread.with_values({"plan.goal": {"right_count": 0}})  # so that no larger studies are tried
+    table = panelsim.plan(bread, jobs=1)
+    sizes = table[["assessors", "per_assessor"]].to_numpy().tolist()
+    panels = int(table[["right_count_replicates", "false_segments_replicates"]].sum().sum())
+    ours = cpu_seconds(lambda: panelsim.plan(bread, jobs=1), 1) / panels
     peers, mesa = [], plain_mesa()
     for assessors, each in sizes:
         study = panelsim.simulate(

@@ -93,8 +93,9 @@ class Calibration(Result):
         tastes = f"It has {segments} segments, {self.summary()['separation']:.1f} points apart."
         if segments == 1:
             tastes = (
-                "It has no segments, since the study shows none. To learn how far apart they would have to "
-                "be for each size of panel to find them, give find_segments.toml to plan."
+                "It has no segments, since none were shown, though a study of this size can miss them. "
+                "To learn how far apart they would have to be for each size of panel to find them, give "
+                "find_segments.toml to plan."
             )
         if not pilot.products_differ:
             tastes += " The products' differences could be chance, so their means were drawn close together."

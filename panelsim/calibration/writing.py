@@ -95,7 +95,7 @@ def _panel(settings: Settings, segments: int) -> str:
         taste = np.sqrt(personal + (loadings**2).sum(axis=0).mean())
         lines += [
             f"taste = {_number(taste)}  # SD of stable differences in taste, any segments included",
-            f"segments = {segments}  # the study shows none, though it may be too small to",
+            f"segments = {segments}  # none were shown, though a study of this size can miss them",
         ]
     else:
         lines.append(

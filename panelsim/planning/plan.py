@@ -83,7 +83,7 @@ def plan_study(
             options = replicator.options(choices)
             replicator.settle(options, goal, "Simulating and analysing studies", also)
         aside, chosen = replace(replicator, watch=shown.again), cheapest(options, goal)
-        if any(MEASURES[name].analysis == "segmentation" for name in goal):
+        if any(MEASURES[name].finds_segments for name in goal):
             told = chosen or closest(options, goal)
             if "false_segments" in told.estimates[0].applicable:  # an analysis that invents them finds more
                 aside.settle([told], {"false_segments": TOO_MANY_FALSE}, "Looking for false segments")

@@ -91,7 +91,7 @@ def _size(needed: Needed, chosen: Option) -> list[str]:
 def _separations(options: Sequence[Option], goal: Goal) -> str:
     """How far apart segments must be for each study, where the plan varies that and asks about them."""
     if SEPARATION not in options[0].candidate.assumption or any(
-        MEASURES[name].analysis != "segmentation" for name in goal
+        not MEASURES[name].finds_segments for name in goal
     ):
         return ""
     parts, aim = [], _goal(goal, options[0].estimates[0])

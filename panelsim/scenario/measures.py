@@ -70,6 +70,10 @@ class Measure:
     requires: tuple[Requirement, ...] = ()
     can_be_a_goal: bool = True
 
+    @property
+    def finds_segments(self) -> bool:
+        return _segments in self.requires
+
     def lacks(self, scenario: Scenario) -> str | None:
         return next(filter(None, (requirement(scenario) for requirement in self.requires)), None)
 
@@ -107,12 +111,12 @@ MEASURES = {
     ),
     "ari": Measure(
         "Recovery (ARI)", "recovers the segments with an ARI of {}",
-        "segmentation", lambda r: r.recovery.ari,
+        "recovery", lambda r: r.recovery.ari,
         "amount", requires=(_segments,),
     ),
     "correct": Measure(
         "Placed rightly", "places {} of assessors in their true segment",
-        "segmentation", lambda r: r.recovery.correct,
+        "recovery", lambda r: r.recovery.correct,
         "share", requires=(_segments,),
     ),
     "n_segments": Measure(

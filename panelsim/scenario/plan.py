@@ -20,6 +20,7 @@ from panelsim.scenario.keys import (
     require_among,
 )
 from panelsim.scenario.measures import MEASURES
+from panelsim.segmentation.catalogue import DEFAULT_METHOD, METHODS
 
 USUAL_SEARCH = (20, 2000)
 QUESTIONS = ("plan.difference", "plan.margin", "plan.line_size")
@@ -28,7 +29,7 @@ Assessors = Annotated[Count, Field(le=MAX_ASSESSORS)]
 
 
 class Analysis(Table):
-    method: Literal["threshold", "mixture", "kmeans", "ward"] = "threshold"
+    method: Literal[*METHODS] = DEFAULT_METHOD  # type: ignore[valid-type]
     segments: Annotated[Count, Field(le=MAX_SEGMENTS)] | None = None
     alpha: Annotated[Number, Field(ge=1e-6, le=0.5)] = 0.05
 

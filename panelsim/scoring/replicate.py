@@ -75,8 +75,9 @@ class Replicate:
 
     @cached_property
     def recovery(self) -> truth.Recovery:
+        """Apart from `segmentation`, since the groups take a fit that the count alone does not need."""
         found = self.segmentation
-        return truth.recovery(truth.true_segments(self.study, found), found.assignments["segment"].to_numpy())
+        return truth.recovery(truth.true_segments(self.study, found), found.assignments["group"].to_numpy())
 
     @property
     def errors_of_means(self) -> truth.Array:

@@ -42,10 +42,10 @@ def findings(scored: ScoredStudy) -> Findings:
 def _scored(scored: ScoredStudy) -> list[Section]:
     sections = []
     if found := scored.segmentation:
-        counts = pd.crosstab(true_segments(scored.study, found), found.assignments["segment"].to_numpy())
-        table = counts.rename(columns="found {}".format).rename_axis("true segment").reset_index()
+        counts = pd.crosstab(true_segments(scored.study, found), found.assignments["group"].to_numpy())
+        table = counts.rename(columns="group {}".format).rename_axis("true segment").reset_index()
         text = (
-            "Assessors by their true segment and the one that the study gave them; the two are numbered "
+            "Assessors by their true segment and the group that the study gave them; the two are numbered "
             "separately. The adjusted Rand index (ARI) is 1 for a perfect match and 0 for chance."
         )
         sections.append(Section("Segments found and true", text, table=table))

@@ -14,9 +14,9 @@ from panelsim.report.result import Result
 from panelsim.runtime.errors import InputError
 from panelsim.scenario.load import ScenarioSource, as_scenario
 from panelsim.scenario.measures import MEASURES
+from panelsim.scoring import sentences
 from panelsim.scoring.ceiling import ceiling, studies_needed
 from panelsim.scoring.replicate import Replicate
-from panelsim.scoring.truth import true_means
 from panelsim.segmentation.result import Segmentation
 
 if TYPE_CHECKING:
@@ -61,7 +61,8 @@ class ScoredStudy(Result):
     def scores(self) -> dict[str, float]:
         study, scenario, scores = self.study, self.study.scenario, {}
         for name, measure in MEASURES.items():
-            if getattr(self, measure.analysis, None) and not measure.lacks(scenario):
+            analysis = "segmentation" if measure.analysis == "recovery" else measure.analysis
+            if getattr(self, analysis, None) and not measure.lacks(scenario):
                 with suppress(InputError):  # too few ratings for a test
                     scores[name] = measure.compute(self.replicate)
         if "ari" in scores:
@@ -72,47 +73,8 @@ class ScoredStudy(Result):
         return scores
 
     def answer(self) -> list[str]:
-        said = [self._on_segments(), self._on_products(), self._on_models(), *self.left_out]
-        return [self.study.answer()[0], *filter(None, said)]
-
-    def _on_segments(self) -> str:
-        if not self.segmentation:
-            return ""
-        score, found, true = self.scores, self.segmentation.n_segments, self.study.scenario.panel.n_segments
-        finding = f"The study found {found if found > 1 else 'no reliable'} segments"
-        if true == 1:
-            return f"{finding}, {'which is right' if found == 1 else 'but in truth there are none'}."
-        best = f"knowing the true tastes would place {score['correct_ceiling']:.0%}"
-        if found == 1:
-            return f"{finding}, but in truth there are {true}; {best} of assessors rightly."
-        return (
-            f"{finding}, {'which is right' if found == true else f'but in truth there are {true}'}. It "
-            f"placed {score['correct']:.0%} of assessors in their true segment (ARI {score['ari']:.2f}); "
-            f"{best} ({score['ari_ceiling']:.2f})."
-        )
-
-    def _on_products(self) -> str:
-        if not self.comparison:
-            return ""
-        truth, picked = true_means(self.study), self.comparison.best
-        verdict = f"but {truth.idxmax()} is truly liked more, by {truth.max() - truth[picked]:.2f} points"
-        if self.scores.get("best_product", True):
-            verdict = (
-                "which is right" if self.scores.get("best_product") is True else "though all are liked alike"
-            )
-        return (
-            f"It ranked {picked} first, {verdict}, and "
-            f"its product means stand within about {self.scores['means_rmse']:.2f} points of the truth."
-        )
-
-    def _on_models(self) -> str:
-        if not self.models:
-            return ""
-        recipes = "untested recipes" if self.study.scenario.population.has_maps else "the products"
-        return (
-            f"Its formulas miss each assessor's true liking of {recipes} by {self.scores['model_rmse']:.2f} "
-            f"points (RMSE); each assessor's own mean misses by {self.scores['own_mean_rmse']:.2f}."
-        )
+        said = [sentence(self.replicate, self.scores) for sentence in sentences.ALL]
+        return [self.study.answer()[0], *filter(None, said), *self.left_out]
 
     @property
     def _parts(self) -> list[Result]:

@@ -31,7 +31,8 @@ def textbook(plan):
 
 def test_a_replicate_is_what_segment_gives_on_the_same_ratings():
     base = scenario(
-        {"replicates": 2, "vary": {"design.per_assessor": [4, 6]}, "goal": {"ari": 0}}, segments=2
+        {"replicates": 2, "vary": {"design.per_assessor": [4, 6]}, "goal": {"ari": 0, "right_count": 0}},
+        segments=2,
     )
     replicates = panelsim.plan_study(base, jobs=1).replicates
     for row in replicates.to_dict("records"):
@@ -40,7 +41,7 @@ def test_a_replicate_is_what_segment_gives_on_the_same_ratings():
         )
         found = panelsim.segment(study.responses)
         assert row["n_segments"] == found.n_segments
-        assert row["ari"] == adjusted_rand_score(study.assessors["segment"], found.assignments["segment"])
+        assert row["ari"] == adjusted_rand_score(study.assessors["segment"], found.assignments["group"])
     assert replicates["study_seed"].nunique() == 2
 
 

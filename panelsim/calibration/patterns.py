@@ -12,6 +12,7 @@ Array = NDArray[np.float64]
 
 MOST_PRODUCTS = 40  # with more, no pilot says enough about single pairs
 MOST_PATTERNS = 12
+FEWEST_PEOPLE = 30  # who rated both of a pair, for its own variance to be trusted that far
 LEAST_OWN = 0.25  # the share of the variance that is always left to noise
 
 
@@ -30,13 +31,17 @@ def refined(patterns: Array, residuals: Array) -> Array:
     )
     if not seen.any():
         return patterns
-    departures = seen * (people @ expected) / (people @ seen) - expected
+    seen *= (people @ expected) / (people @ seen)
+    departures = seen - expected
     noise = 2 * expected**2 / np.maximum(people - 1, 1e-3)
     beyond = np.average(departures**2 - noise, weights=noise**-2)
     if beyond <= 0:
         return patterns
+    # By at most its own standard error, so that one pair of near copies is not taken for luck.
+    most = np.where(people > FEWEST_PEOPLE, seen * np.sqrt(noise) / expected, np.inf)
+    variances = seen - (noise / (beyond + noise) * departures).clip(-most, most)
     centring = np.eye(products) - 1 / products
-    covariance = -centring @ squareform(expected + beyond / (beyond + noise) * departures) @ centring / 2
+    covariance = -centring @ squareform(variances) @ centring / 2
     sizes, directions = (each[..., ::-1][..., :-1] for each in np.linalg.eigh(covariance - 1e3 / products))
     kept = min(MOST_PATTERNS, products - 2)
     shared = (sizes[:kept] / sizes.mean() - max(sizes[kept:].mean() / sizes.mean(), LEAST_OWN)).clip(0)

@@ -51,7 +51,7 @@ def scenario_text(
         "Edit it freely, then give it to panelsim plan.\n\nseed = 1",
         _products(pilot, recipes),
         _scale(settings),
-        _panel(settings, 2 if seek_segments else 1),
+        _panel(settings, 2 if seek_segments else 1, recipes is not None),
         _behaviour(settings),
         _design(pilot),
         _pilot(pilot),
@@ -78,7 +78,7 @@ def _scale(settings: Settings) -> str:
     return "\n".join(lines)
 
 
-def _panel(settings: Settings, segments: int) -> str:
+def _panel(settings: Settings, segments: int, has_recipes: bool) -> str:
     pilot, (_, personal, loadings) = settings.pilot, settings.variances
     personal, loadings = personal * settings.gain**2, loadings * settings.gain
     lines = ["[panel]", f"assessors = {pilot.ratings.n_assessors}"]
@@ -87,6 +87,8 @@ def _panel(settings: Settings, segments: int) -> str:
     lines.append(
         f"sitting = {pilot.layout.sitting}  # the numbers below are marks from a sitting of this many samples"
     )
+    if has_recipes:
+        lines.append("interpolate = true  # each person's likings extend smoothly to untested recipes")
     if "noise_share" not in settings.determined:
         lines.append(
             "# Too few replicates tell personal taste from noise: their sum is fitted, their split is usual."

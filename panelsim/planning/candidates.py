@@ -24,6 +24,7 @@ from panelsim.scoring.pair import difference_of, with_difference
 Values = Mapping[str, Any]  # by dotted key
 
 SIZE, EACH, SEPARATION = "panel.assessors", "design.per_assessor", "panel.separation"
+WAVES = "design.waves"
 _NOT_IN_A_REPLICATE = ("replicates", "vary", "goal", "costs", "search", "measures", "models")
 _SITTING_KEYS = {EACH, "design.sessions", "design.replicates"}
 
@@ -35,11 +36,13 @@ def is_assumption(key: str) -> bool:
 
 def combinations(scenario: Scenario, assumptions: bool) -> list[Values]:
     """Every combination of the varied assumptions, or else of the varied choices."""
-    plan = scenario.plan
-    count = math.prod(map(len, plan.vary.values()))
+    plan, vary = scenario.plan, dict(scenario.plan.vary)
+    if scenario.design.waves > 1:  # always priced beside a fixed design
+        vary.setdefault(WAVES, (1, scenario.design.waves))
+    count = math.prod(map(len, vary.values()))
     check_limit(count, MAX_CANDIDATES, "candidate studies")
     check_limit(count * plan.replicates, MAX_REPLICATES, "replicates")
-    varied = {key: values for key, values in plan.vary.items() if is_assumption(key) == assumptions}
+    varied = {key: values for key, values in vary.items() if is_assumption(key) == assumptions}
     return [dict(zip(varied, values, strict=True)) for values in product(*varied.values())]
 
 

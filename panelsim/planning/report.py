@@ -38,7 +38,9 @@ def findings(plan: StudyPlan) -> Findings:
 
 def _candidates(plan: StudyPlan) -> pd.DataFrame:
     table = plan.table
-    shown = table[["assessors", *(key for key in plan.scenario.plan.vary if key != "panel.assessors")]]
+    shown = table[
+        ["assessors", *(key for key in plan.options[0].estimates[0].labels() if key != "panel.assessors")]
+    ]
     shown = shown.rename(columns=lambda key: key.split(".")[-1].replace("_", " "))
     shown = shown.assign(cost=table["cost"].round().astype(int))
     for name in plan.computed[:MOST_COLUMNS]:

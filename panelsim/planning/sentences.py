@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from panelsim.planning.candidates import SEPARATION, described
+from panelsim.planning.candidates import SEPARATION, WAVES, described
 from panelsim.planning.estimates import (
     MOST_FAILED,
     TOO_MANY_FALSE,
@@ -33,6 +33,7 @@ def answer(options: Sequence[Option], goal: Goal, needed: Needed, probed: Option
             _achieved(chosen, goal),
             _sureness(options, chosen, goal),
             *_size(needed, chosen),
+            _waves(options, goal),
             separations,
         ]
     elif separations:
@@ -86,6 +87,22 @@ def _size(needed: Needed, chosen: Option) -> list[str]:
         f"If you would recruit for the top of that range, a larger pilot is the better buy: about "
         f"{best - pilot.assessors:,} more people in it should save about {saved:,} in the study.",
     ]
+
+
+def _waves(options: Sequence[Option], goal: Goal) -> str:
+    in_waves = [each for each in options if each.candidate.choice.get(WAVES, 1) > 1]
+    if not in_waves or len(in_waves) == len(options):
+        return ""
+    waves, fixed = (
+        cheapest(in_waves, goal),
+        cheapest([each for each in options if each not in in_waves], goal),
+    )
+    if waves is None or fixed is None:
+        return f"No candidate {'in waves' if fixed else 'with one fixed design'} reaches the goal."
+    if waves.cost < fixed.cost:
+        saved = f"Waves save {1 - waves.cost / fixed.cost:.0%}"
+        return f"{saved}: one fixed design would need {fixed.size:,} assessors, {_price(fixed)}."
+    return f"Waves save nothing here: in waves it takes {waves.size:,} assessors, {_price(waves)}."
 
 
 def _separations(options: Sequence[Option], goal: Goal) -> str:

@@ -23,7 +23,7 @@ from panelsim.segmentation.segment import segment
 
 def is_standard(scenario: Scenario, own: Mapping[str, Any]) -> bool:
     """Whether a pair's estimated difference is sure to centre on the difference of its expected marks."""
-    return not own and scenario.design.file is None and getattr(scenario.design, "waves", 1) == 1
+    return not own and scenario.design.file is None and scenario.design.waves == 1
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,10 +52,7 @@ def _scored(scored: ScoredStudy) -> list[Section]:
     if scored.comparison:
         means = scored.comparison.means
         truth = true_means(scored.study)[means["product"]].to_numpy()
-        text = (
-            "On the line, a mean is exactly right. Serving effects can move all means alike, and fatigue and "
-            "the ends of the scale draw them together."
-        )
+        text = "On the line, a mean is exactly right. Generous or harsh raters move all means alike."
         figure = plot_against_truth(means.assign(true_mean=truth))
         sections.append(Section("Product means found and true", text, figure))
     return sections

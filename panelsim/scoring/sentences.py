@@ -40,7 +40,7 @@ def on_products(replicate: Replicate, scores: Scores) -> str:
 def on_models(replicate: Replicate, scores: Scores) -> str:
     if "model_rmse" not in scores:
         return ""
-    recipes = "untested recipes" if replicate.scenario.population.has_maps else "the products"
+    recipes = "untested recipes" if replicate.study.has_maps else "the products"
     return (
         f"Its formulas miss each assessor's true liking of {recipes} by {scores['model_rmse']:.2f} "
         f"points (RMSE); each assessor's own mean misses by {scores['own_mean_rmse']:.2f}."

@@ -43,7 +43,7 @@ def true_segments(study: Study, found: Segmentation) -> Labels:
 
 
 def true_means(study: Study) -> pd.Series:
-    return pd.Series(study.scenario.product_means, study.design.products)
+    return pd.Series(study.product_means, study.design.products)
 
 
 class Predictions(NamedTuple):
@@ -56,7 +56,7 @@ class Predictions(NamedTuple):
 def predictions(study: Study, models: Models) -> Predictions:
     """Of untested recipes, or of the tested ones where only they have a truth."""
     recipes = study.products
-    if study.scenario.population.has_maps:
+    if study.has_maps:
         levels = models.region.scatter(UNTESTED_RECIPES, np.random.default_rng(0))
         recipes = pd.DataFrame(levels, columns=models.ingredients)
         recipes.insert(0, "product", [f"new {number}" for number in recipes.index])

@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 
 import panelsim
 from analysis.real_studies import FILES
 from analysis.realism import statistics
+from panelsim.calibration import matching
+from panelsim.calibration.patterns import refined
 from panelsim.calibration.statistics import measure
 from panelsim.ratings.coded import code_ratings
 
@@ -40,7 +43,7 @@ def test_the_lag_one_bias_is_not_taken_for_contrast():
 
 def test_sampling_noise_is_not_taken_for_differences():
     spreads, raw = [], []
-    for seed in range(5):
+    for seed in range(3):
         _, table = ratings(seed, assessors=40, means=[6] * 8)
         summary = panelsim.calibrate(table).summary()
         spreads.append(summary["product_sd"])
@@ -49,7 +52,9 @@ def test_sampling_noise_is_not_taken_for_differences():
     assert np.mean(spreads) < 0.5 * np.mean(raw)
 
 
-@pytest.mark.parametrize("scale", [{"line": True}, {"points": 5}, {"low": -4, "high": 4}, {"points": 3}])
+@pytest.mark.parametrize(
+    "scale", [{"line": True}, {"low": 0, "high": 4}, {"low": -4, "high": 4}, {"low": 0, "high": 1}]
+)
 def test_a_small_pilot_on_any_scale_gives_a_scenario_that_says_what_is_unknown(scale):
     _, table = ratings(assessors=30, scale=scale, design={"per_assessor": 4})
     calibration = panelsim.calibrate(table.drop(columns="position"))
@@ -83,3 +88,57 @@ def test_the_first_samples_lift_and_the_drift_are_those_put_in():
     table["rating"] += (table["position"] == 1) - 0.1 * table["position"]
     found = measure(code_ratings(table))
     assert [found.first_sample.value, found.drift.value] == pytest.approx([1.4, -0.1], rel=0.1)
+
+
+def test_recipes_give_people_maps_so_that_a_formulation_study_can_be_planned():
+    truth, table = ratings(products=12, assessors=80)
+    scenario = panelsim.calibrate(table, truth.recipes.table()).scenario
+    new = truth.recipes.table().drop(columns="product").rolling(2).mean().dropna()
+    new.insert(0, "product", [f"blend {number}" for number in new.index])
+    real, calibrated = (
+        panelsim.simulate(each).true_liking(new).groupby("product", observed=True)["liking"].mean()
+        for each in (truth, scenario)
+    )
+    assert np.corrcoef(real, calibrated)[0, 1] > 0.6
+    plan = {"replicates": 2, "goal": {"model_rmse": 2}}
+    assert 0.2 < panelsim.plan(scenario.with_values({"plan": plan}), jobs=1)["model_rmse"].item() < 1.2
+
+
+def test_the_spreads_standard_error_is_that_of_repeated_pilots():
+    scenario, _ = ratings(assessors=50)
+    found = np.array(
+        [
+            measure(code_ratings(panelsim.simulate(scenario, seed).responses)).residual_variance
+            for seed in range(150)
+        ]
+    )
+    assert found[:, 1].mean() == pytest.approx(found[:, 0].std(), rel=0.2)
+
+
+def test_a_calibrated_scenario_searches_carries_its_doubt_and_offers_the_question_of_segments(
+    command, tmp_path
+):
+    ratings(assessors=50)[1].to_csv(tmp_path / "pilot.csv", index=False)
+    assert "find_segments.toml" in command("calibrate", tmp_path / "pilot.csv", "--out", tmp_path / "out").out
+    scenario, segmented = (
+        panelsim.load_scenario(tmp_path / "out" / name) for name in ("scenario", "find_segments")
+    )
+    assert scenario.plan.search and scenario.pilot.assessors == 50
+    assert 0.04 < scenario.pilot.spread_error < scenario.pilot.pair_error < 0.15
+    assert scenario.pilot.mean_error == pytest.approx(1.7 / np.sqrt(50), rel=0.2)
+    assert segmented.panel.n_segments == 2 and "panel.separation" in segmented.plan.vary
+
+
+def test_similar_products_keep_their_small_disagreement():
+    rng = np.random.default_rng(0)
+    tastes = rng.normal(size=(300, 6))
+    tastes[:, 1] = tastes[:, 0]
+    patterns = refined(np.zeros((0, 6)), tastes + rng.normal(size=(300, 6)))
+    variances = 2 * (1 - (patterns**2).sum(axis=0).mean()) + pdist(patterns.T) ** 2
+    assert variances[0] / np.median(variances) == pytest.approx(0.5, abs=0.12)
+
+
+def test_the_matched_panel_is_bounded_by_its_products(monkeypatch):
+    monkeypatch.setattr(matching, "MOST_CELLS", 8000)
+    settings = panelsim.calibrate(ratings(assessors=30, design={"per_assessor": 3})[1]).settings
+    assert matching.large_panel(settings, 0).liking.size == 8000

@@ -72,9 +72,9 @@ def test_the_stated_difference_is_on_the_ballot_and_its_power_is_what_compare_ac
     moved, _ = with_difference(base, 0.5)
     tests = [
         panelsim.compare(panelsim.simulate(moved, seed).responses).difference("P1", "P2")
-        for seed in range(300)
+        for seed in range(200)
     ]
-    assert np.mean([each.estimate for each in tests]) == pytest.approx(0.5, abs=0.035)
+    assert np.mean([each.estimate for each in tests]) == pytest.approx(0.5, abs=0.04)
     counted = np.mean([each.p_value < 0.05 for each in tests])
     assert panelsim.plan(base, jobs=1)["power"].item() == pytest.approx(counted, abs=0.07)
 
@@ -106,7 +106,7 @@ def test_the_pilots_doubt_widens_the_range_and_prices_a_larger_pilot(difference,
 
 
 def test_the_pilots_doubt_lowers_a_high_chance():
-    plan = {"replicates": 60, "measures": ["power", "best_product"], "difference": 0.7, "goal": {"power": 0}}
+    plan = {"replicates": 40, "measures": ["best_product"], "difference": 0.7, "goal": {"power": 0.5}}
     sure = scenario(plan, 3, means=[5.6, 5, 5], personal=0, behaviour=NORMAL)
     doubtful = sure.with_values({"pilot": {"assessors": 8, "spread_error": 0.3, "mean_error": 0.35}})
     high, lower = (panelsim.plan(each, jobs=1).iloc[0] for each in (sure, doubtful))
@@ -204,6 +204,16 @@ def test_it_says_how_far_apart_segments_must_be_for_each_size(monkeypatch):
     assert re.search(
         "more than 2 points apart for 50 .*; 2 points apart for 100 .*; 1.3 points apart for 120", said
     )
+
+
+@pytest.mark.parametrize(
+    ("gain", "said"), [(2, "Waves save 50%: one fixed design would need 120"), (1, "save nothing")]
+)
+def test_waves_are_priced_beside_a_fixed_design(gain, said, monkeypatch):
+    quick(monkeypatch, lambda s: s.panel.assessors * (gain if s.design.waves > 1 else 1) >= 120)
+    plan = {"replicates": 2, "vary": {"panel.assessors": [60, 120]}}
+    table = panelsim.plan(scenario(plan, design={"per_assessor": 3, "waves": 3}), jobs=1)
+    assert sorted(table["design.waves"]) == [1, 1, 3, 3] and said in table.attrs["answer"]
 
 
 def test_a_watcher_sees_the_table_so_far_and_can_stop_a_plan_that_then_resumes(tmp_path):

@@ -18,9 +18,14 @@ from panelsim.runtime import store
 SCENARIO = """
 products.count = 6
 panel = { assessors = 60, segments = 2 }
-plan = { replicates = 20, vary.design.per_assessor = [4, 6], goal.power = 0, measures = ["ari"] }
+
+[plan]
+replicates = 80
+vary.design.per_assessor = [4, 6]
+goal.means_rmse = 1
+measures = ["best_product"]
 """
-TASKS = 82
+TASKS = 160
 
 
 def files(folder):
@@ -103,4 +108,4 @@ def test_another_scenario_reuses_nothing_and_loses_nothing(scenario, command, tm
     (tmp_path / "other.toml").write_text(SCENARIO.replace("segments = 2", "segments = 2, separation = 1"))
     for each in (scenario, tmp_path / "other.toml"):
         assert command("plan", each, "--replicates", 2, "--jobs", 1, "--out", tmp_path / "out").status == 0
-    assert len(list(saved.read_saved(tmp_path / "out/replicates"))) == 20
+    assert len(list(saved.read_saved(tmp_path / "out/replicates"))) == 8

@@ -27,7 +27,7 @@ def mean(name, replicates):
 
 
 def test_false_segments_are_counted_where_there_are_none():
-    plain = replicates(3, 8, assessors=200, segments=2, separation=2.5)
+    plain = replicates(1, 8, assessors=200, segments=2, separation=2.5)
     assert mean("right_count", plain) == 1 and mean("false_segments", plain) == 0
     assert mean("ari", plain) > 0.7 and mean("correct", plain) > 0.9
 

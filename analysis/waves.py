@@ -83,9 +83,7 @@ def saving(markets: int = 100, panels: int = 6) -> None:
 
 
 def honesty(panels: int = 1500) -> None:
-    print(
-        "Equal products: seen as waves | overall test, any pair, one pair, winner missed | the same uncorrected"
-    )
+    print("Seen as waves | false overall, any pair, one pair; winner missed | the same uncorrected")
     for products, each, assessors, waves in (
         (4, 2, 120, 3),
         (8, 4, 120, 2),

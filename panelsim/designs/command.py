@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from panelsim.designs.kinds.table import KINDS
+from panelsim.reading.arguments import may_read_ratings
 from panelsim.report.command_options import DEFAULT_OUT, Out, Seed
 from panelsim.runtime.errors import InputError
 
@@ -15,7 +16,9 @@ def _option(metavar: str, text: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=text, show_default=False)
 
 
+@may_read_ratings("after", "The ratings so far. The next wave favours the products that could still win.")
 def design(
+    after: Any,
     file: Annotated[
         Path | None, typer.Argument(metavar="[FILE]", help="Your own design, to check and make sheets for.")
     ] = None,
@@ -35,50 +38,64 @@ def design(
     replicates: Annotated[int | None, _option("N", "Times an assessor gets each of their products.")] = None,
     warm_up: Annotated[str | None, _option("NAME", "An unscored sample that opens every sitting.")] = None,
     reference: Annotated[str | None, _option("PRODUCT", "A product that everyone gets.")] = None,
+    line_size: Annotated[int | None, _option("K", "With --after, aim at the best line of so many.")] = None,
     spare: Annotated[float, typer.Option(metavar="PERCENT", help="Portions and labels to add.")] = 10,
-    sheet: Annotated[str | None, _option("NAME", "The worksheet of FILE.")] = None,
+    sheet: Annotated[str | None, _option("NAME", "The worksheet of FILE, or of the ratings.")] = None,
     seed: Seed = 0,
     out: Out = DEFAULT_OUT,
 ) -> None:  # fmt: skip
     """Plan who tastes what in which order, with serving sheets. Or check your own design."""
     from panelsim.designs.make import make_design
     from panelsim.designs.own import read_design
-    from panelsim.designs.report import findings
+    from panelsim.designs.report import findings, with_earlier_waves
     from panelsim.designs.request import product_names
-    from panelsim.reading.products import read_product_table
+    from panelsim.reading.profile import read_profile
     from panelsim.report.saving import write_results
 
-    attributes = None if profile is None else read_product_table(profile, what="profile")
+    attributes = None if profile is None else read_profile(profile)
     wanted = _products(products, None if attributes is None else list(attributes["product"]))
-    names = None if wanted is None else product_names(wanted)
-    asked: dict[str, Any] = {"per_assessor": per_assessor, "assessors": assessors, "kind": kind}
-    asked |= {"sessions": sessions, "replicates": replicates, "warm_up": warm_up, "ids": ids}
+    asked: dict[str, Any] = {"per_assessor": per_assessor, "assessors": assessors, "kind": kind, "ids": ids}
+    asked |= {"sessions": sessions, "replicates": replicates, "warm_up": warm_up, "line_size": line_size}
     settings = {name: value for name, value in asked.items() if value is not None}
+    common: dict[str, Any] = {"profile": attributes, "reference": reference, "seed": seed}
     if file is not None:
-        if settings:
-            option = next(iter(settings)).replace("_", "-")
-            raise InputError(f"A design file already settles --{option}. Leave out the file or the option.")
-        plan = read_design(file, names, sheet=sheet, profile=attributes, reference=reference, seed=seed)
-        plan = replace(plan, spare=spare)
+        for name in [*settings, *["after"] * (after is not None)]:
+            raise InputError(
+                f"A design file already settles --{name.replace('_', '-')}. Leave out one of the two."
+            )
+        names = None if wanted is None else product_names(wanted)
+        plan = replace(read_design(file, names, sheet=sheet, **common), spare=spare)
         print(plan.read_as)
-    elif names is None or (assessors is None and ids is None):
+    elif (wanted is None and after is None) or (assessors is None and ids is None):
         raise InputError(
-            "Give the sizes, as in: panelsim design --products 12 --per-assessor 6 --assessors 420. "
+            "Give the size of the next wave, as in --assessors 40."
+            if after is not None
+            else "Give the sizes, as in: panelsim design --products 12 --per-assessor 6 --assessors 420. "
             "Or give a design file to check."
         )
     else:
-        usual = {"per_assessor": len(names), "kind": "balanced" if profile is None else "sensory-informed"}
-        settings = usual | {"sessions": 1, "replicates": 1} | settings
-        sizes: dict[str, Any] = settings | {"assessors": _assessors(ids, assessors)}
-        sizes.pop("ids", None)
-        plan = make_design(names, **sizes, profile=attributes, reference=reference, spare=spare, seed=seed)
-    files = {
-        name: path for name, path in (("file", file), ("profile", profile), ("ids", ids)) if path is not None
-    }
-    inputs = {"products": plan.products, **settings, "reference": reference, **files}
+        kind = "balanced" if profile is None or after is not None else "sensory-informed"
+        settings = {"kind": kind, "sessions": 1, "replicates": 1} | settings
+        sizes = {name: value for name, value in settings.items() if name not in ("ids", "assessors")}
+        plan = make_design(
+            wanted, assessors=_assessors(ids, assessors), after=_so_far(after), spare=spare, **sizes, **common
+        )
+        settings["per_assessor"] = plan.balance.block_sizes[1]
+    files = {name: path for name, path in {"file": file, "profile": profile, "ids": ids}.items() if path}
+    inputs = {"products": plan.products, **settings, "reference": plan.reference, "spare": spare, **files}
+    found = findings(plan) if after is None else with_earlier_waves(findings(plan), after.design)
     write_results(
-        findings(plan), out, command="design", inputs=inputs, seed=seed, protect=list(files.values())
+        found, out, command="design", inputs=inputs, seed=seed, source=after, protect=list(files.values())
     )
+
+
+def _so_far(after: Any) -> Any:
+    """People who were given a place but did not come still hold their numbers."""
+    if after is None or after.design is None or "assessor" not in after.design:
+        return after and after.ratings
+    came = after.ratings["assessor"].cat
+    absent = after.design["assessor"].cat.categories.difference(came.categories)
+    return after.ratings.assign(assessor=came.add_categories(absent))
 
 
 def _assessors(ids: Path | None, count: int | None) -> int | list[str] | None:

@@ -18,9 +18,9 @@ def nested_sizes(size: int) -> list[int]:
 
 def sensory_distances(profile: pd.DataFrame, products: Sequence[str]) -> NDArray[np.float64]:
     """Euclidean distances, with every attribute scaled to the same spread so that units do not matter."""
-    from panelsim.reading.products import read_product_table  # slow to import, and seldom needed
+    from panelsim.reading.profile import read_profile  # slow to import, and seldom needed
 
-    table = read_product_table(profile, what="profile").set_index("product")
+    table = read_profile(profile).set_index("product")
     missing = [name for name in products if name not in table.index]
     if missing:
         raise InputError(

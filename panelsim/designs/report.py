@@ -1,5 +1,6 @@
 """The report on a design."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -62,6 +63,16 @@ def findings(design: Design) -> Findings:
         "cup_labels.html": partial(write_labels, tables["design"], tables["key"]),
     }
     return Findings("Design", design.answer(), sections, method, summary, tables, files)
+
+
+def with_earlier_waves(found: Findings, earlier: pd.DataFrame | None) -> Findings:
+    """With one design that decodes the ratings of every wave so far."""
+    wave = found.tables["design"]
+    if earlier is None or not set(wave) <= set(earlier):
+        return found
+    joined = pd.concat([earlier[list(wave)], wave], ignore_index=True)
+    found = replace(found, tables={**found.tables, "all_waves": joined})
+    return found.adding("Add this wave's ratings to the same file, and read it with --design all_waves.csv.")
 
 
 def _sensory_spread(spreads: dict[int, float]) -> list[Section]:

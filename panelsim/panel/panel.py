@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from numbers import Integral
+from os import PathLike
 from typing import Any
 
 import mesa
@@ -24,6 +25,7 @@ from panelsim.runtime.errors import InputError, check_count
 from panelsim.runtime.progress import progress
 from panelsim.scenario.categories import borders
 from panelsim.scenario.load import ScenarioSource, as_scenario
+from panelsim.scenario.scenario import Scenario
 
 NOT_GIVEN: Any = ...
 
@@ -52,6 +54,8 @@ class Panel(mesa.Model):
         scenario: Any = None,
     ) -> None:
         if settings is NOT_GIVEN:
+            if not isinstance(scenario, Scenario | str | PathLike):
+                raise InputError('A panel needs a scenario of panelsim\'s, as in Panel(settings="bread").')
             settings, scenario = scenario, None
         self.settings = settings = as_scenario(settings)
         self.seed = _chosen_seed(seed, rng, settings.seed)

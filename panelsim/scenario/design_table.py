@@ -42,9 +42,9 @@ class DesignTable(Table):
         require_among(filter(None, [self.reference]), recipes.products, "design.reference", "product")
         is_extra_warm_up(self.warm_up, recipes.products)
         if self.profile is not None:
-            from panelsim.reading.products import read_product_table  # slow to import
+            from panelsim.reading.profile import read_profile  # slow to import
 
-            design._profile = read_product_table(self.profile, what="profile").to_dict("list")
+            design._profile = read_profile(self.profile).to_dict("list")
         if self.file is not None:
             return design._with_file(self.file, recipes, assessors, seed)
         if not assessors:

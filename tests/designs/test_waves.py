@@ -127,3 +127,26 @@ def test_a_scheduler_of_ones_own_may_choose_and_may_stop():
 
     with pytest.raises(panelsim.InputError, match="Rye"):
         panelsim.simulate(WAVES, scheduler=Wrong())
+
+
+def test_coded_sheets_come_back_wave_after_wave(command, tmp_path):
+    liking, filled, options = (
+        {"Rye": 8, "Oat": 7, "Spelt": 4, "Wheat": 3, "Corn": 2},
+        [],
+        ["--warm-up", "water"],
+    )
+    asked, ratings = ["--products", ",".join(liking), "--per-assessor", 3], tmp_path / "ratings.csv"
+    for wave, key in enumerate(["design.csv", "all_waves.csv", "all_waves.csv"]):
+        out = tmp_path / f"wave{wave}"
+        made = command("design", *asked, *options, "--assessors", 10, "--out", out)
+        assert made.status == 0, made.err
+        cups = pd.read_csv(out / "design.csv").query("position > 0")[:-3]  # the last person did not come
+        filled.append(cups.assign(rating=cups["product"].map(liking) + np.arange(len(cups)) % 2))
+        pd.concat(filled)[["assessor", "code", "rating"]].sample(frac=1, random_state=0).to_csv(
+            ratings, index=False
+        )
+        asked = ["--after", ratings, "--design", out / key]
+    assert "leaves out" in made.out and filled[2]["assessor"].iloc[0] == "A21"
+    columns = ["assessor", "position", "product", "rating"]
+    back = panelsim.read_ratings(ratings, design=out / key)[columns]
+    assert sorted(back.itertuples(index=False)) == sorted(pd.concat(filled)[columns].itertuples(index=False))

@@ -134,7 +134,7 @@ def test_mesa_keeps_its_own_scenario():
     theirs = getattr(mesa.Model(), "scenario", None)
     assert panel.settings is SCENARIO and type(getattr(panel, "scenario", None)) is type(theirs)
     # SolaraViz resets a model by calling it with its parameters and a new scenario of Mesa's.
-    assert panelsim.Panel(settings=SCENARIO, scenario=theirs).settings is SCENARIO
+    assert panelsim.Panel(settings=SCENARIO, scenario=type(theirs)()).settings is SCENARIO
 
 
 class Collected(panelsim.Panel):

@@ -76,9 +76,9 @@ def design(
     else:
         kind = "balanced" if profile is None or after is not None else "sensory-informed"
         settings = {"kind": kind, "sessions": 1, "replicates": 1} | settings
-        sizes = {name: value for name, value in settings.items() if name not in ("ids", "assessors")}
+        common |= {name: value for name, value in settings.items() if name not in ("ids", "assessors")}
         plan = make_design(
-            wanted, assessors=_assessors(ids, assessors), after=_so_far(after), spare=spare, **sizes, **common
+            wanted, assessors=_assessors(ids, assessors), after=_so_far(after), spare=spare, **common
         )
         settings["per_assessor"] = plan.balance.block_sizes[1]
     files = {name: path for name, path in {"file": file, "profile": profile, "ids": ids}.items() if path}

@@ -34,7 +34,7 @@ def write_labels(design: pd.DataFrame, key: pd.DataFrame, path: Path) -> None:
         if len(design) > MOST_LABELS:
             page.write(f"<p>{len(design):,} labels are too many for one page.</p>")
             return
-        place = design["position"].map(lambda position: f"sample {position}" if position else "warm-up")
+        place = "sample " + design["position"].astype(str)
         cups = design.assign(note=design["assessor"].astype(str) + ", " + place)
         spares = key.loc[key.index.repeat(key["spares"])].assign(note="spare")
         everything = pd.concat([cups, spares]).sort_values(["session", "code"], kind="stable")

@@ -68,6 +68,7 @@ def driver_effects(drivers: list[Driver], liking: Array) -> pd.DataFrame:
     """A row a driver: how the products' mean `liking` changes from its lowest product to its highest.
 
     `low` and `high` are a 95% interval for that driver alone. `p_value` allows for the number of drivers.
+    A driver that rests on one odd product is not `supported`, whatever its p-value.
     """
     order = np.argsort(liking, kind="stable")  # so that the order of the products changes no shuffle
     scores, liking = np.array([each.score[order] for each in drivers]), liking[order] - liking.mean()
@@ -83,9 +84,19 @@ def driver_effects(drivers: list[Driver], liking: Array) -> pd.DataFrame:
             "high": (slope + margin) * span,
             "correlation": slope / max(liking.std(), 1e-12),
             "p_value": p_value,
-            "supported": (p_value < RISK) & (np.abs(slope) > margin),
+            "supported": (p_value < RISK) & (np.abs(slope) > margin) & _rests_on_several(scores, liking),
         }
     )
+
+
+def _rests_on_several(scores: Array, liking: Array) -> NDArray[np.bool_]:
+    """Whether the direction still shows, at the one-sided level, whichever product is left out."""
+    count = len(liking)
+    weight, covariance = count / (count - 1), (scores @ liking)[:, None]
+    spread = (count - weight * scores**2) * (liking @ liking - weight * liking**2)
+    correlation = np.sign(covariance) * (covariance - weight * scores * liking) / np.sqrt(spread.clip(1e-12))
+    t = stdtrit(count - 3, 1 - RISK)
+    return correlation.min(axis=1) > t / np.sqrt(t**2 + count - 3)
 
 
 def shuffled_p_values(statistics: Callable[[NDArray[np.intp]], Array], products: int) -> Array:

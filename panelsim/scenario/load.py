@@ -45,16 +45,21 @@ def as_scenario(scenario: ScenarioSource) -> Scenario:
 def load_scenario(source: str | os.PathLike[str]) -> Scenario:
     """Read and check a TOML file, or the example of that name. Files that it names lie beside it."""
     path = scenario_file(source)
-    text = re.sub(r"\r\n?", "\n", read_text(path, MOST_BYTES)).replace("\N{NO-BREAK SPACE}", " ")
-    try:
-        tables = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
-        raise InputError(f"{path} is not valid TOML. {_syntax_advice(str(error), text)}") from None
+    tables = read_tables(path)
     _anchor_files(tables, "", path.absolute().parent)
     try:
         return Scenario(**tables)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
+
+
+def read_tables(path: Path) -> dict[str, Any]:
+    """The file as it was typed. No file that it names is opened."""
+    text = re.sub(r"\r\n?", "\n", read_text(path, MOST_BYTES)).replace("\N{NO-BREAK SPACE}", " ")
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
+        raise InputError(f"{path} is not valid TOML. {_syntax_advice(str(error), text)}") from None
 
 
 def _syntax_advice(message: str, text: str) -> str:

@@ -16,6 +16,7 @@ Goal = Mapping[str, float]
 
 MOST_FAILED = 0.05  # beyond this share, the fits that worked are no fair sample
 TOO_MANY_FALSE = 0.1
+CLOSELY = 0.1
 SETTLED = 0.99  # stricter than the intervals shown, since a candidate is looked at several times
 
 
@@ -61,6 +62,13 @@ class Estimates:
             return -np.inf, -np.inf, -np.inf if hopeless else np.inf
         mean, *ends = (MEASURES[name].lead(value, goal) for value in self.estimate(name, level))
         return mean, min(ends), max(ends)
+
+    def is_settled(self, name: str, goal: float) -> bool:
+        """Clearly enough, or known so closely that more replicates would hardly change the size needed."""
+        _, least, most = self.leads(name, goal, SETTLED)
+        return least >= 0 or (
+            MEASURES[name].kind == "chance" and most - least < CLOSELY * min(goal, 1 - goal)
+        )
 
     def labels(self) -> dict[str, Any]:
         candidate = self.candidate
@@ -127,11 +135,7 @@ class Option:
         """Where more replicates could still change whether it reaches the goal."""
         if self.leads(goal, SETTLED)[2] < 0:
             return []
-        return [
-            (found, name)
-            for found, name in self.scored(goal)
-            if not found.leads(name, goal[name], SETTLED)[1] >= 0
-        ]
+        return [(found, name) for found, name in self.scored(goal) if not found.is_settled(name, goal[name])]
 
     def weakest(self, goal: Goal) -> Estimates:
         scored = min(self.scored(goal), key=lambda each: each[0].leads(each[1], goal[each[1]]), default=None)

@@ -44,7 +44,8 @@ def _candidates(plan: StudyPlan) -> pd.DataFrame:
     shown = shown.rename(columns=lambda key: key.split(".")[-1].replace("_", " "))
     shown = shown.assign(cost=table["cost"].round().astype(int))
     for name in plan.computed[:MOST_COLUMNS]:
-        shown[MEASURES[name].title] = table[name].map(MEASURES[name].text, na_action="ignore")
+        title = MEASURES[name].title
+        shown[title[0].lower() + title[1:]] = table[name].map(MEASURES[name].text, na_action="ignore")
     return shown.assign(
         replicates=table["replicates"], failed=table["failed"], **{"meets goal": table["meets_goal"]}
     )

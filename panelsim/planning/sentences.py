@@ -71,7 +71,7 @@ def _size(needed: Needed, chosen: Option) -> list[str]:
         else f"{low:,} or more, and perhaps more than any size tried,"
     )
     said.append(
-        f"The chances allow for the pilot having had only {pilot.assessors:,} people, and so the size needed "
+        f"The chances allow for the luck in a pilot of {pilot.assessors:,} people. The size needed "
         f"could be {span} assessors (90% range).".replace(", assessors", "")
     )
     if not high:

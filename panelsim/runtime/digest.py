@@ -4,7 +4,6 @@ import ast
 import functools
 import hashlib
 import re
-from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
@@ -23,27 +22,27 @@ def engine_version(package: Path = PACKAGE) -> str:
     parts = list(map(version, LIBRARIES))
     for name in sorted(file.relative_to(package).parts for file in package.rglob("*.py")):
         if name[0] not in OTHER_FOLDERS and name[-1] not in PRESENTING_FILES:
-            parts += [*name, *_syntax(ast.parse(package.joinpath(*name).read_bytes()))]
+            _syntax([name, ast.parse(package.joinpath(*name).read_bytes())], parts)
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
 
 
-def _syntax(tree: ast.AST) -> Iterator[str]:
-    waiting: list[tuple[object, bool]] = [(tree, False)]
-    while waiting:
-        node, is_used = waiting.pop()  # text that is compared or looked up is no mere wording
-        if isinstance(node, list):
-            kept = [(each, is_used) for each in node if not _only_presents(each)]
-            waiting += kept
-            yield str(len(kept))
-        elif not isinstance(node, ast.AST):
-            yield repr(node)
-        elif isinstance(node, ast.Raise):
-            waiting.append((getattr(node.exc, "func", node.exc), False))
-            yield "raise"
-        elif is_used or not _is_wording(node):
-            is_used = is_used or isinstance(node, ast.Compare | ast.Subscript | ast.MatchValue)
-            waiting += [(value, is_used) for _, value in ast.iter_fields(node)]
-            yield type(node).__name__
+def _syntax(node: object, parts: list[str], is_used: bool = False) -> None:
+    """Text that `is_used`, by being compared or looked up, is no mere wording."""
+    if type(node) is list:
+        for each in node:
+            if not _only_presents(each):
+                _syntax(each, parts, is_used)
+        parts.append("]")
+    elif not isinstance(node, ast.AST):
+        parts.append(repr(node))
+    elif type(node) is ast.Raise:
+        _syntax(["raise", getattr(node.exc, "func", node.exc)], parts)
+    elif is_used or type(node) not in (ast.Constant, ast.JoinedStr) or not _is_wording(node):
+        parts.append(type(node).__name__)
+        is_used = is_used or type(node) in (ast.Compare, ast.Subscript, ast.MatchValue)
+        for name in node._fields:
+            if name != "ctx":
+                _syntax(getattr(node, name), parts, is_used)
 
 
 def _only_presents(node: object) -> bool:

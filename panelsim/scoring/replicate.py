@@ -3,22 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from panelsim.comparison.compare import Comparison, compare
 from panelsim.designs.design import Design
-from panelsim.modelling.fit import fit_models
-from panelsim.modelling.result import Models
 from panelsim.panel.study import Study, simulate
 from panelsim.runtime.errors import InputError
 from panelsim.scenario.measures import TIED
 from panelsim.scenario.scenario import Scenario
 from panelsim.scoring import doubt, truth
 from panelsim.scoring.pair import PairTest, difference_of, median_pair, with_difference
-from panelsim.segmentation.result import Segmentation
-from panelsim.segmentation.segment import segment
+
+if TYPE_CHECKING:  # these load when they are used, which a plan for power never does
+    from panelsim.modelling.result import Models
+    from panelsim.segmentation.result import Segmentation
 
 
 def is_standard(scenario: Scenario, own: Mapping[str, Any]) -> bool:
@@ -45,11 +45,11 @@ class Replicate:
         return self._compared(self.study)
 
     @cached_property
-    def segmentation(self) -> Segmentation:
+    def segmentation(self) -> "Segmentation":
         return self._segmented(self.study)
 
     @cached_property
-    def without_segments(self) -> Segmentation:
+    def without_segments(self) -> "Segmentation":
         """Of a panel that has none, but the same product means and covariance."""
         if self.scenario.panel.n_segments == 1:
             return self.segmentation
@@ -64,8 +64,10 @@ class Replicate:
         return self._pair_test(0.0)
 
     @cached_property
-    def models(self) -> Models:
+    def models(self) -> "Models":
         """With each segment's curves, if segments have been sought."""
+        from panelsim.modelling.fit import fit_models
+
         found = vars(self).get("segmentation")
         return fit_models(self.study.responses, self.study.products, segments=found and found.assignments)
 
@@ -120,6 +122,8 @@ class Replicate:
     def _compared(self, study: Study) -> Comparison:
         return compare(study.responses, alpha=self.scenario.analysis.alpha)
 
-    def _segmented(self, study: Study) -> Segmentation:
+    def _segmented(self, study: Study) -> "Segmentation":
+        from panelsim.segmentation.segment import segment
+
         analysis = self.scenario.analysis
         return segment(study.responses, segments=analysis.segments, method=analysis.method)

@@ -1,15 +1,17 @@
 """What the analyses found, beside the truth. Only this layer sees both."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from panelsim.modelling.result import Models
 from panelsim.panel.study import Study
-from panelsim.segmentation.result import Segmentation
+
+if TYPE_CHECKING:
+    from panelsim.modelling.result import Models
+    from panelsim.segmentation.result import Segmentation
 
 Array = NDArray[np.float64]
 Labels = NDArray[np.intp]
@@ -36,7 +38,7 @@ def recovery(true: Labels, assigned: Labels) -> Recovery:
     return Recovery(float((both - by_chance) / most) if most else 1.0, float(paired.sum() / len(true)))
 
 
-def true_segments(study: Study, found: Segmentation) -> Labels:
+def true_segments(study: Study, found: "Segmentation") -> Labels:
     """In the order of `found.assignments`, which lacks anyone who gave no rating."""
     rows = study.design.assessors.get_indexer(found.assignments["assessor"])
     return study.assessors["segment"].to_numpy()[rows]
@@ -53,7 +55,7 @@ class Predictions(NamedTuple):
     own_mean_errors: Array
 
 
-def predictions(study: Study, models: Models) -> Predictions:
+def predictions(study: Study, models: "Models") -> Predictions:
     """Of untested recipes, or of the tested ones where only they have a truth."""
     recipes = study.products
     if study.has_maps:

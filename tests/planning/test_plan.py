@@ -86,7 +86,7 @@ def test_a_search_for_power_lands_on_the_textbook_size_and_computes_nothing_else
     assert exact * 0.97 <= summary["recommended"]["assessors"] <= exact * 1.05 and len(table) < 6
     assert exact * 0.9 < summary["assessors_low"] <= exact <= summary["assessors_high"] < exact * 1.1
     assert table[["n_segments", "ari", "best_product", "model_rmse", "ari_replicates"]].isna().all(axis=None)
-    assert set(table["power_replicates"]) == {20, 60} and not table["meets_goal"].iloc[0]
+    assert table["power_replicates"].min() == 20 and not table["meets_goal"].iloc[0]
 
 
 def test_a_list_of_sizes_says_when_fewer_would_do():

@@ -1,7 +1,9 @@
 """`panelsim plan`."""
 
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Annotated, Any
 
 import typer
 
@@ -14,6 +16,9 @@ from panelsim.report.command_options import (
     ScenarioSeed,
     Scheduler,
 )
+
+# The app runs this very command, and sets this to be given the table so far.
+watcher: ContextVar[Callable[[Any], object] | None] = ContextVar("watcher", default=None)
 
 
 def plan(
@@ -36,6 +41,6 @@ def plan(
         job.scenario = job.scenario.with_values({"plan.replicates": replicates})
     planned = plan_study(
         job.scenario, seed, jobs=jobs, scheduler=scheduler, save_in=out / SAVED,
-        tell=lambda sentence: print(sentence, file=sys.stderr),
+        tell=lambda sentence: print(sentence, file=sys.stderr), watch=watcher.get(),
     )  # fmt: skip
     job.write_results(findings(planned))

@@ -1,7 +1,5 @@
 """The report on a whole simulated study: its scores, then each analysis as a real study would show it."""
 
-from dataclasses import replace
-
 import pandas as pd
 
 from panelsim.comparison import report as comparison
@@ -9,6 +7,7 @@ from panelsim.designs import report as designs
 from panelsim.modelling import report as models
 from panelsim.panel import report as study
 from panelsim.report.findings import Findings, Section
+from panelsim.report.joining import joined
 from panelsim.scoring.plots import plot_against_truth
 from panelsim.scoring.run import ScoredStudy
 from panelsim.scoring.truth import true_means, true_segments
@@ -26,17 +25,7 @@ def findings(scored: ScoredStudy) -> Findings:
         designs.findings(scored.study.design),
     ]
     whole = Findings.of(scored, "A simulated study beside the truth", _scored(scored), [])
-    for part in parts:
-        if part:
-            whole = replace(
-                whole,
-                sections=[*whole.sections, Section(part.title, " ".join(part.answer), opens_part=True),
-                          *part.sections],
-                method=[*whole.method, *part.method],
-                tables={**whole.tables, **part.tables},
-                files={**whole.files, **part.files},
-            )  # fmt: skip
-    return whole.adding(_ONE_DRAW)
+    return joined(whole, parts).adding(_ONE_DRAW)
 
 
 def _scored(scored: ScoredStudy) -> list[Section]:

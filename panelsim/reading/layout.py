@@ -85,6 +85,9 @@ def _is_long(table: Table, roles: Roles, options: ReadOptions) -> bool:
         return True
     grouped = any(forms_groups(table, column) for column in free[:30] if table.names[column] in names)
     one_ballot = 2 * sum(map(headings.is_attribute, names)) >= len(names) or (rated == 1 and not keys)
+    one_ballot |= any(
+        headings.is_attribute(name) and headings.mentions(name, headings.LIKING) for name in names
+    )
     return (rated == 1 and len(table.names) < 4) or (grouped and one_ballot)
 
 

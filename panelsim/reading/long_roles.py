@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from panelsim.files.grid import distinct
 from panelsim.files.questions import Choice, Question, headings_listed
 from panelsim.files.words import quoted
 from panelsim.reading import crossing, headings
@@ -102,7 +103,7 @@ def _product(table: Table, roles: Roles, free: list[int], options: ReadOptions) 
         )
     liking = [name for name in table.names if headings.is_liking(name) and not options.rating_column]
     with_it = {"rating_column": liking[0]} if len(liking) == 1 else {}
-    raise which_column(table, [table.names[column] for column in found], "product", with_it=with_it)
+    raise which_column(table, [table.names[column] for column in found], "product", wide, with_it=with_it)
 
 
 def _is_code_for(table: Table, column: int, other: int) -> bool:
@@ -165,7 +166,13 @@ def _rating(table: Table, roles: Roles, options: ReadOptions, named_product: boo
         )
     marks = table.names[roles.product[0]]
     wide = {"layout": ASSESSORS_IN_ROWS, "session_column": marks}
-    more = [] if named_product else [Choice(f"each is a product, and {quoted(marks)} marks sittings", wide)]
+    more = []
+    if not named_product and len(crossing.sizes(table.cells[roles.product[0]])) <= 5:
+        more.append(Choice(f"each is a product, and {quoted(marks)} marks sittings", wide))
+        for value in table.texts.take(distinct(table.cells[roles.product[0]])[1][:2]).to_pylist():
+            more.append(
+                Choice(f"each is a product, and you want {quoted(value)}", {"where": [f"{marks}={value}"]})
+            )
     raise which_column(
         table, sorted((table.names[column] for column in found), key=headings.liking_rank), "rating", *more
     )
@@ -193,4 +200,9 @@ def _is_aside(table: Table, column: int, roles: Roles) -> bool:
         if len(each) == 1 and crossing.repeats(table, each)
     ]
     fixed = len(table.names) > 3 and any(crossing.decides(table, key, column) for key in keys)
+    fixed |= (
+        len(table.rows) > 10
+        and not crossing.repeats(table, [column])
+        and crossing.counts_servings(table, column)
+    )
     return fixed or (headings.is_extra(name) and not headings.mentions(name, ("note",)))

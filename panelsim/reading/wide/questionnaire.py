@@ -10,12 +10,12 @@ from panelsim.files.questions import Choice, Question, headings_listed
 from panelsim.files.words import quoted
 from panelsim.reading import headings
 from panelsim.reading.marks import TEXT
-from panelsim.reading.vocabulary import REMARK, words
+from panelsim.reading.vocabulary import PRODUCT, REMARK, naming, words
 from panelsim.reading.wide.block import Block, Mask
 from panelsim.reading.wide.screening import numeric, worded_groups
 
 _PLAIN_JOINT = re.compile(r"\s+[-–—|/]\s+|\s*[:|\[]\s*|(?<=\?)\s+(?=\w)")
-_ANY_JOINT = re.compile(r"[\s_.\-(]+|(?<=[a-z])(?=[A-Z])")
+_ANY_JOINT = re.compile(r"[\s_.\-(]+|(?<=[a-z])(?=[A-Z]|\d{3})|(?<=\d{3})(?=[A-Za-z])")
 _NUMBERED_QUESTION = re.compile(r"Q\d+\w?\b", re.IGNORECASE)
 # Products that differ in two ways also make a grid of headings.
 _LEVEL = re.compile(
@@ -46,6 +46,7 @@ def find_question(block: Block) -> Asked | None:
         for questions in readings
         for question, lines in questions.items()
         if rateable[list(lines)].sum() > 1 and not block.vouched_for[list(lines)].all()
+        if not headings.mentions(question, REMARK[:2] + REMARK[3:])
     }
     liking = [question for question in offered if headings.is_liking(question)]
     if len(liking) == 1 or (len(offered) == 1 and len(readings) == 1):
@@ -113,7 +114,7 @@ def _grid(names: list[str], rateable: Mask, text: Mask) -> list[Questions]:
             }
             if max(ties.values(), default=0) > 1:
                 crossed[line] = max(ties, key=lambda pair: (ties[pair], len(after[pair[0]])))
-        if len(crossed) < 4:
+        if len(crossed) < 4 or any(naming(left, PRODUCT) for left, _ in crossed.values()):
             continue
         sides: list[Questions] = [defaultdict(dict), defaultdict(dict)]
         for line, (left, right) in crossed.items():
@@ -124,12 +125,9 @@ def _grid(names: list[str], rateable: Mask, text: Mask) -> list[Questions]:
         ]
         if signs[0] != signs[1]:
             return [sides[int(signs[1] > signs[0])]]
-        spaced = all(f"{left} {right}" == names[line] for line, (left, right) in crossed.items())
         worded = [side for side in sides if all(len(each) > 2 and not _LEVEL.search(each) for each in side)]
         levels = any(re.search(r"\D\D", each) and _LEVEL.search(each) for each in sides[0])
-        if signs[0] or (
-            worded and not levels and not (spaced and len(worded) > 1) and rateable[list(crossed)].any()
-        ):
+        if signs[0] or (worded and not levels and rateable[list(crossed)].any()):
             return [*(worded or sides), {}]
     return []
 
@@ -143,7 +141,8 @@ def _families(names: list[str]) -> Questions:
         if found := [pair for pair in pairs if shared[pair[0]] > 1 and _is_like_a_question(pair[0])]:
             question, product = max(found, key=lambda pair: (shared[pair[0]], len(pair[0])))
             questions[question][line] = product
-    return questions
+    lone = [each for each in questions if len(questions) == 1 and not headings.is_rating(each)]
+    return {} if any(map(headings.is_attribute, lone)) else questions  # such as Flavour: mint
 
 
 def _is_like_a_question(text: str) -> bool:

@@ -5,6 +5,7 @@ Trimming, matching and reading numbers then cost once a distinct text, not once 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -35,11 +36,21 @@ def encode(pieces: Sequence[pa.Array]) -> tuple[Codes, pa.Array]:
     raw = pa.chunked_array(pieces).dictionary_encode()
     codes = np.concatenate([chunk.indices.to_numpy() for chunk in raw.chunks])[1:]
     typed = raw.chunks[-1].dictionary
-    trimmed = unguard(pc.utf8_trim(typed, _PADDING))
+    trimmed = _composed(unguard(pc.utf8_trim(typed, _PADDING)))
     if trimmed.equals(typed):
         return codes, typed
     merged = trimmed.dictionary_encode()
     return merged.indices.to_numpy()[codes], merged.dictionary
+
+
+def _composed(texts: pa.Array) -> pa.Array:
+    """Macs may store a letter and its accent apart, and East Asian keyboards type wide digits."""
+    plain = pc.string_is_ascii(texts)
+    if pc.all(plain).as_py():
+        return texts
+    others = texts.filter(pc.invert(plain)).to_pylist()
+    composed = [normalize("NFKC" if text.isdecimal() else "NFC", text) for text in others]
+    return pc.replace_with_mask(texts, pc.invert(plain), pa.array(composed, pa.string()))
 
 
 def distinct(codes: Codes) -> tuple[Codes, Codes]:

@@ -25,7 +25,7 @@ _PART = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")
 def loosely(name: str) -> tuple[str, ...]:
     """The same for 001 and 1, and whatever the case, accents, spacing and punctuation."""
     plain = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
-    joined = re.sub(r"(?<=[^\W\d])[\W_]+(?=[^\W\d])", "", plain.casefold())
+    joined = re.sub(r"(?<=[^\W\d])[\W_]+(?=[^\W\d])", "", re.sub(r"\.0+$", "", plain.casefold()))
     return tuple(part.lstrip("0") or "0" for part in _PART.findall(joined)) or (name,)
 
 
@@ -43,11 +43,11 @@ def places_among(names: Sequence[str], known: Sequence[str]) -> NDArray[np.intp]
         if found := loose.get(loosely(names[index])):
             places[index] = found[0]
             if len(found) > 1 or taken.setdefault(found[0], names[index]) != names[index]:
-                alike = dict.fromkeys(
+                rivals = dict.fromkeys(
                     [names[index], *(known[each] for each in found), taken.get(found[0], names[index])]
                 )
                 raise InputError(
-                    f"{listed(alike)} could be one and the same, or not. Type each id in one way."
+                    f"{listed(rivals)} could be one and the same, or not. Type each id in one way."
                 )
     return places
 
@@ -85,7 +85,7 @@ def _refuse_misspelling(entries: Entries, options: ReadOptions) -> None:
         entries.assessor.codes,
     )
     accepted = {pasteable(name) for name in options.is_product}
-    pairs = [pair for pair in _alike(names) if not accepted & {pasteable(names[each]) for each in pair}]
+    pairs = [pair for pair in alike(names) if not accepted & {pasteable(names[each]) for each in pair}]
     counts, people = np.bincount(product), len(entries.assessor.names)
     for pair in pairs[:200]:
         rare, usual = sorted(pair, key=lambda each: (counts[each], -len(names[each])))
@@ -94,9 +94,7 @@ def _refuse_misspelling(entries: Entries, options: ReadOptions) -> None:
         others_each = len(product) / people - 1
         by_chance = counts[rare] * others_each * counts[usual] / max(len(product) - counts[rare], 1)
         lopsided = 4 * counts[rare] <= min(counts[usual], np.median(counts))
-        same_but_for_marks = loosely(names[rare]) == loosely(names[usual]) and not re.search(
-            r"[+%<>]|^-|-$", names[rare] + names[usual]
-        )
+        same_but_for_marks = differ_in_marks_alone(names[rare], names[usual])
         if not had[assessor[product == rare]].any() and (same_but_for_marks or lopsided or by_chance > 2):
             raise Question(
                 f"{entries.place(int((product == rare).argmax()))} rates {quoted(names[rare])}, which is "
@@ -108,7 +106,14 @@ def _refuse_misspelling(entries: Entries, options: ReadOptions) -> None:
             )
 
 
-def _alike(names: list[str]) -> Iterator[tuple[int, int]]:
+def differ_in_marks_alone(first: str, second: str) -> bool:
+    """A sign means something: A+ is not A."""
+    return loosely(first) == loosely(second) and not any(
+        re.search(r"[+%<>]|^-|-$", each) for each in (first, second)
+    )
+
+
+def alike(names: list[str]) -> Iterator[tuple[int, int]]:
     """Pairs that differ in marks alone, or by one slip in a word. Bread A and Bread B do not."""
     sharing: dict[object, set[int]] = defaultdict(set)
     for index, name in enumerate(names):

@@ -114,7 +114,9 @@ def _values(texts: pa.Array, cells: Codes) -> pd.Series:
     numbers, absent = plain_numbers(typed), is_missing(typed) & ~matches(typed, "none|nil")
     if np.isfinite(numbers[~absent]).all():
         return pd.Series(numbers[places])
-    keys = pc.replace_substring_regex(pc.utf8_lower(typed), r"\s+", " ").to_pandas()
+    keys = pc.replace_substring_regex(
+        pc.utf8_lower(pc.utf8_normalize(typed, "NFKD")), r"\s+|\.$", ""
+    ).to_pandas()
     spelled = typed.to_pandas().groupby(keys).transform("first").mask(absent)
     return pd.Series(pd.Categorical(spelled).take(places))
 
@@ -129,6 +131,8 @@ def _why_no_trait(name: str, values: pd.Series, *, named: bool) -> str:
     if values.dtype != "category":
         return "identifies people" if counts.index.min() > 1e6 and counts.max() == 1 else ""
     texts = counts.index.astype(str)
+    if len(slips := texts[np.isnan(plain_numbers(pa.array(list(texts))))]) < len(texts) / 10:
+        raise InputError(f"The trait {quoted(name)} has {quoted(slips[0])} among its numbers. Correct it.")
     mostly_single = len(counts) > 4 and (counts == 1).mean() > 0.7
     if texts.str.contains(r"\S@\S").any() or mostly_single or len(counts) > MOST_CATEGORIES:
         return "identifies people, or is free text"

@@ -7,13 +7,13 @@ import pandas as pd
 
 from panelsim.files.sources import Source, read_grid
 from panelsim.files.text import encoding_named
-from panelsim.files.words import quoted
+from panelsim.files.words import listed, quoted
 from panelsim.reading import crossing, headings
 from panelsim.reading.columns import Roles, find_roles
 from panelsim.reading.entries import Labels, labels_in, sorted_naturally
 from panelsim.reading.long import with_conditions
 from panelsim.reading.marks import FAULT, NUMBER, TEXT, read_scores
-from panelsim.reading.names import respelled
+from panelsim.reading.names import alike, differ_in_marks_alone, respelled
 from panelsim.reading.options import ReadOptions
 from panelsim.reading.products import accounted, products_in
 from panelsim.reading.quantities import why_no_quantity
@@ -39,6 +39,12 @@ def read_profile(
     products = labels_in(table, roles.product, rows, "product")
     products, notes = respelled(sorted_naturally(products), Labels(rows.astype(np.int32), products.names))
     table.account.notes += notes
+    names = products.names.to_pylist()
+    for first, second in alike(names):
+        if differ_in_marks_alone(names[first], names[second]):
+            raise InputError(
+                f"{table.source} has both {listed([names[first], names[second]])}. Type each product one way."
+            )
     table.use(roles.product, "product")
     attributes = {}
     for column, name in enumerate(table.names):

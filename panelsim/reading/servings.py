@@ -17,6 +17,7 @@ from panelsim.reading.crossing import key_of
 from panelsim.reading.entries import Entries, Labels, describe, labels_in, sorted_naturally
 from panelsim.reading.options import LONG, ReadOptions
 from panelsim.reading.vocabulary import words
+from panelsim.runtime.errors import InputError
 
 Whole = NDArray[np.integer]
 MOST_SERVINGS = 10_000
@@ -63,6 +64,10 @@ def _sessions(entries: Entries, columns: Columns) -> Whole:
     numbers = plain_numbers(labels.names)
     if np.isin(numbers, np.arange(1, 1000)).all():
         return numbers.astype(np.int32)[labels.codes]
+    if 0 < (odd := np.isnan(numbers)[labels.codes]).mean() < 0.05:
+        entry = int(odd.argmax())
+        place = entries.table.place(columns[0], int(entries.row[entry]))
+        raise InputError(f"{place} holds {quoted(labels.name(entry))} among numbered sessions. Correct it.")
     numbered = (
         len(labels.names) < 1000 and pc.all(pc.match_substring_regex(labels.names, r"^\D*\d[^/.]*$")).as_py()
     )

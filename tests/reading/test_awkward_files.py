@@ -58,3 +58,5 @@ def outcomes(read, arguments, depth=3):
             outcomes(read, arguments + shlex.split(each.arguments()), depth - 1) for each in shown if depth
         )
         return [found for each in later for found in each]
+    except panelsim.InputError:
+        return []

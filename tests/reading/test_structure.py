@@ -107,3 +107,24 @@ def test_what_the_design_does_not_hold_is_refused(column, value, field):
     table.loc[5, column] = value
     with pytest.raises(panelsim.InputError, match=str(value)):
         panelsim.read_ratings(table, design=field[0] / "design.csv")
+
+
+@pytest.mark.parametrize("sheet", ["serving_codes.csv", "serving_numbers.csv"])
+def test_the_sheets_for_data_collection_come_back_with_their_key(sheet, field):
+    folder, served = field[0], field[1][field[1]["position"] > 0]
+    filled = pd.read_csv(folder / sheet).merge(in_pairs(served).filter(regex="^[ars]"))
+    ratings = panelsim.read_ratings(filled, design=folder / "key.csv")
+    every = ("assessor", "session", "position", "product", "rating")
+    assert rows(ratings, every) == rows(served, every)
+
+
+def test_a_slip_among_session_numbers_is_no_new_session():
+    with pytest.raises(panelsim.InputError, match="Row 121"):
+        panelsim.read_ratings(LONG.assign(session=["1"] * 119 + ["#REF!"]))
+
+
+def test_accents_and_digits_are_the_same_however_they_are_stored():
+    table = LONG.assign(rating=["７"] + ["7"] * 119, product=LONG["product"].replace("Rye", "Crème"))
+    table.loc[1, "product"] = "Cre\u0300me"
+    ratings = panelsim.read_ratings(table)
+    assert set(ratings["rating"]) == {7} and ratings["product"].value_counts()["Crème"] == 30

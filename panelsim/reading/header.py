@@ -39,14 +39,14 @@ def find_header(grid: Grid, filled: Rows, is_heading: Callable[[str], bool]) -> 
         rows = [0 if grid.header_first else _header_row(grid, head, is_heading)]
         while len(rows) < 3 and _continues_header(grid, rows[0], head[head > rows[-1]]):
             rows.append(rows[-1] + 1)
-    top = _texts(grid, _fitted_header(grid, rows[0], filled[filled > rows[-1]]))
     if len(rows) > 1:
-        lower = _texts(grid, grid.cells[:, rows[1]])
+        top, lower = (_texts(grid, grid.cells[:, row]) for row in rows[:2])
         names = _from_upper_row(top, lower, tags_above=bool(_qualtrics_rows(grid, head)))
         following = grid.cells[:, head[head > rows[-1]][:1]]
         if np.count_nonzero(following) == 1 and following[0, 0] and _repeated(top):  # as pandas writes
             rows, names[0] = [*rows, rows[-1] + 1], _texts(grid, following[0])[0]
         return Header(rows, names, list(zip(_spread(top), lower, strict=True)))
+    top = _texts(grid, _fitted_header(grid, rows[0], filled[filled > rows[0]]))
     if (repeated := _repeated(top)) and rows[0] > 0:
         upper = _spread(_texts(grid, grid.cells[:, rows[0] - 1]))
         names = [

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import pandas as pd
 
 from panelsim.planning.candidates import SEPARATION, WAVES, described
 from panelsim.planning.estimates import (
@@ -112,17 +113,13 @@ def _separations(options: Sequence[Option], goal: Goal) -> str:
     ):
         return ""
     parts, aim = [], _goal(goal, options[0].estimates[0])
+    alike = len({each.size for each in options}) == len(options)
     for option in sorted(options, key=lambda each: each.cost):
-        scored = [
-            (found.candidate.assumption[SEPARATION], found.row(goal)["meets_goal"])
-            for found in option.estimates
-        ]
-        missed = max((apart for apart, met in scored if met is False), default=-1)
-        least = min((apart for apart, met in scored if met and apart > missed), default=None)
-        parts.append(
-            f"{f'more than {missed:g}' if least is None else f'{least:g}'} points apart for {option}"
-        )
-    return f"For a study that {aim}, segments must be {'; '.join(parts)}."
+        rows = pd.DataFrame([found.row(goal) for found in option.estimates]).dropna(subset="meets_goal")
+        met = rows.groupby(SEPARATION)["meets_goal"].all()  # under every other assumption
+        apart = f"{met.idxmax():g}" if met.any() else f"more than {met.index.max():g}"
+        parts.append(f"{apart} points for {f'{option.size:,} assessors' if alike else option}")
+    return f"For a study that {aim}, segments must differ by {_joined(parts)}."
 
 
 def _goal(goal: Goal, found: Estimates) -> str:

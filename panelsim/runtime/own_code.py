@@ -40,7 +40,7 @@ def _instructions(code: CodeType) -> Iterator[str]:
 
 
 def send_by_value(value: Any) -> None:
-    import cloudpickle  # type: ignore[import-untyped]
+    import cloudpickle
 
     for each in own_classes(value):
         if module := sys.modules.get(each.__module__):

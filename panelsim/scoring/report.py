@@ -18,9 +18,9 @@ _ONE_DRAW = "This is one draw of the study. panelsim plan repeats it, to show ho
 
 def findings(scored: ScoredStudy) -> Findings:
     parts = [
-        scored.segmentation and segments.findings(scored.segmentation),
-        scored.comparison and comparison.findings(scored.comparison),
-        scored.models and models.findings(scored.models),
+        segments.findings(scored.segmentation) if scored.segmentation else None,
+        comparison.findings(scored.comparison) if scored.comparison else None,
+        models.findings(scored.models) if scored.models else None,
         study.findings(scored.study),
         designs.findings(scored.study.design),
     ]

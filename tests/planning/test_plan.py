@@ -202,7 +202,7 @@ def test_it_says_how_far_apart_segments_must_be_for_each_size(monkeypatch):
     vary = {"panel.assessors": [50, 100, 120], "panel.separation": [1.0, 1.3, 2.0]}
     said = panelsim.plan(scenario({"replicates": 2, "vary": vary}, segments=2), jobs=1).attrs["answer"]
     assert re.search(
-        "more than 2 points apart for 50 .*; 2 points apart for 100 .*; 1.3 points apart for 120", said
+        "more than 2 points for 50 assessors, 2 points for 100 assessors and 1.3 points for 120", said
     )
 
 

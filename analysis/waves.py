@@ -32,7 +32,7 @@ def replayed(study: pd.DataFrame, sizes: list[int], seed: int) -> pd.DataFrame:
     return ratings
 
 
-def replay(replays: int = 1000) -> None:
+def replay(replays: int = 2500) -> None:
     studies = real_studies()
     for name in ("cocktails", "perfumes"):
         study = (
@@ -82,7 +82,7 @@ def saving(markets: int = 100, panels: int = 6) -> None:
         print(f"{products}, {each} | {worth(pd.DataFrame(losses))}", flush=True)
 
 
-def honesty(panels: int = 1500) -> None:
+def honesty(panels: int = 1000) -> None:
     print("Seen as waves | false overall, any pair, one pair; winner missed | the same uncorrected")
     for products, each, assessors, waves in (
         (4, 2, 120, 3),

@@ -1,6 +1,7 @@
 """Cross-validation: the engine is fitted again without some ratings, then asked for them."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,10 +18,36 @@ FORMULAS, OWN_MEAN, PRODUCT_MEANS, BOTH = (
     "product means and own level",
 )
 COLUMNS = ("left_out", "predictor", "rmse", "excess", "excess_error", "n_ratings")
+CLEARLY = 1.645  # standard errors
 RATING_FOLDS = 6
 ENOUGH_RATINGS = 800
+# Recipes are left out one at a time if there are no more than this, and so many ratings in all the refits.
+MOST_SINGLY, MOST_REFITTED = 20, 28_000
 
 Mask = NDArray[np.bool_]
+
+
+class Verdict(NamedTuple):
+    """The RMSE on untasted recipes, of the formulas and of the best guess that ignores the recipe."""
+
+    formulas: float
+    guess: float
+    trusted: bool
+
+
+def verdict_of(checks: pd.DataFrame) -> Verdict:
+    kinds = {kind: rows.set_index("predictor") for kind, rows in checks.groupby("left_out")}
+    if not kinds:
+        return Verdict(np.nan, np.nan, False)
+    new = kinds[RECIPES if RECIPES in kinds else RATINGS]
+    rival = (
+        new.loc[[OWN_MEAN, BOTH, PRODUCT_MEANS] if RECIPES in kinds else [OWN_MEAN]]
+        .sort_values("rmse")
+        .iloc[0]
+    )
+    return Verdict(
+        new["rmse"][FORMULAS], rival["rmse"], bool(rival["excess"] > CLEARLY * rival["excess_error"])
+    )
 
 
 def cross_validate(engine: Engine, tastings: Tastings, seed: int) -> pd.DataFrame:
@@ -28,12 +55,14 @@ def cross_validate(engine: Engine, tastings: Tastings, seed: int) -> pd.DataFram
 
     `excess` is a predictor's RMSE less that of the formulas, and `excess_error` its standard error.
     """
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)  # a verdict must not turn on the seed
     checked = rng.permutation(tastings.n_assessors)[tastings.assessor] < engine.checked_assessors
     folds = {RATINGS: list(_rating_folds(tastings, checked, rng))[: engine.most_folds]}
     if engine.pools_assessors:
         # To other engines, every rating left out is already a new recipe.
-        fold = (rng.permutation(len(tastings.levels)) % engine.most_folds)[tastings.recipe]
+        count = len(tastings.levels)
+        small = count <= MOST_SINGLY and count * len(tastings.rating) <= MOST_REFITTED
+        fold = (rng.permutation(count) % (count if small else engine.most_folds))[tastings.recipe]
         folds[RECIPES] = [fold == each for each in np.unique(fold)]
     rows = []
     with progress("Cross-validating", sum(map(len, folds.values()))) as advance:
@@ -69,7 +98,7 @@ def _squared_errors(
     if not asked.any() or len(training.levels) < 2:
         return pd.DataFrame()
     recipes, column = np.unique(recipe, return_inverse=True)
-    liking = engine.fit(training, seed).liking(tastings.levels[recipes], np.arange(len(known)))
+    liking = engine.for_checking().fit(training, seed).liking(tastings.levels[recipes], np.arange(len(known)))
     predicted[FORMULAS] = liking[np.searchsorted(known, assessor), column]
 
     # A pooling engine sees only the checked assessors, so its rivals must see no more.

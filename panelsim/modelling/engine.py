@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,6 +12,8 @@ from panelsim.ratings.table import Scale
 
 Array = NDArray[np.float64]
 Rows = NDArray[np.intp]
+
+INTERVAL = 1.645  # standard errors in a 90% interval
 
 # The settings of Noel et al.
 POPULATION = 500
@@ -29,6 +31,7 @@ class Tastings:
     levels: Array  # distinct recipes by ingredients, in the user's units
     ingredients: tuple[str, ...]
     scale: Scale
+    measured: bool = False  # the columns are a sensory profile, which nobody is free to set
 
     @property
     def n_assessors(self) -> int:
@@ -39,7 +42,8 @@ class Tastings:
         assessors, assessor = np.unique(self.assessor[kept], return_inverse=True)
         recipes, recipe = np.unique(self.recipe[kept], return_inverse=True)
         rating, weight, levels = self.rating[kept], self.weight[kept], self.levels[recipes]
-        return type(self)(assessor, recipe, rating, weight, levels, self.ingredients, self.scale), assessors
+        part = replace(self, assessor=assessor, recipe=recipe, rating=rating, weight=weight, levels=levels)
+        return part, assessors
 
 
 class Surfaces(ABC):
@@ -57,8 +61,12 @@ class Surfaces(ABC):
         """The standard error of `liking`, if the engine knows it."""
         return None
 
-    def mean_error(self, levels: Array, rows: Rows) -> Array | None:
-        """The standard error of the mean of `liking` over the assessors, if the engine knows it."""
+    def change_error(self, paths: Array, rows: Rows, start: Rows, end: Rows) -> Array | None:
+        """The same of the change between two steps of each path. `start` and `end` are assessors by paths."""
+        return None
+
+    def mean_error(self, levels: Array, rows: Rows, against: Array | None = None) -> Array | None:
+        """The same of the assessors' mean liking, or of that less their liking of a recipe of `against`."""
         return None
 
 
@@ -75,6 +83,10 @@ class Engine(ABC):
     @property
     @abstractmethod
     def name(self) -> str: ...
+
+    def for_checking(self) -> Self:
+        """The engine that cross-validation refits."""
+        return self
 
     @abstractmethod
     def fit(self, tastings: Tastings, seed: int, watch: Watcher | None = None) -> Surfaces: ...

@@ -1,4 +1,4 @@
-"""`fit_models`: from ratings and recipes to a formula for each assessor."""
+"""`fit_models`: from ratings and recipes, or a sensory profile, to a formula for each assessor."""
 
 from pathlib import Path
 from typing import Any
@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from panelsim.files.words import listed
-from panelsim.modelling.engine import Engine, Rows, Tastings
+from panelsim.files.words import listed, quoted
+from panelsim.modelling.best import Brief
+from panelsim.modelling.engine import Array, Engine, Tastings
+from panelsim.modelling.groups import groups_of
+from panelsim.modelling.limits import Amounts, Costs, limits_of
 from panelsim.modelling.pooled.engine import PanelEngine
-from panelsim.modelling.recipes import Recipes, levels_of, recipe_table
-from panelsim.modelling.result import PANEL, Models
+from panelsim.modelling.recipes import Recipes, levels_of, match_labels, recipe_table
+from panelsim.modelling.region import Region
+from panelsim.modelling.result import Models, check_constants
 from panelsim.ratings.coded import code_ratings
 from panelsim.ratings.effects import serving_effects
-from panelsim.reading.tables import read_table
 from panelsim.runtime.errors import InputError, check_count
 
 FEWEST_RECIPES = 3
@@ -21,39 +24,77 @@ FEWEST_RECIPES = 3
 
 def fit_models(
     ratings: pd.DataFrame,
-    products: Recipes,
+    products: Recipes | None = None,
     *,
+    profile: Recipes | None = None,
     engine: Any = "panel",
     segments: pd.DataFrame | Path | str | None = None,
+    at_least: Amounts | None = None,
+    at_most: Amounts | None = None,
+    costs: Costs | None = None,
+    max_cost: float | None = None,
+    current: str | int | None = None,
     seed: int = 0,
     jobs: int | None = None,
 ) -> Models:
-    """Fit each assessor's liking as a function of the recipe.
+    """Fit each assessor's liking as a function of the recipe, or of the products' sensory `profile`.
 
     `products` has a `product` column and a column for each ingredient. `engine` is "panel", "gplearn" or a
-    scikit-learn regressor. `segments`, a table of assessor and segment, adds each segment's response curves
-    and best recipe. `jobs` is the number of processes for engines that fit each assessor alone.
+    scikit-learn regressor. `segments`, a table of assessor and segment, adds each segment's curves, drivers
+    and best recipe. `at_least` and `at_most`, such as {"salt": 1.3}, and `max_cost`, with the `costs` of a
+    unit of each ingredient, limit the chosen recipe, which is compared with the `current` product.
+    `seed` and `jobs` are for engines that fit each assessor alone.
     """
-    chosen, coded, table = choose_engine(engine, jobs), code_ratings(ratings), recipe_table(products)
-    seed = check_count("seed", seed, 0)
-    served = levels_of(coded.products, table)
+    source, kind = (products, "recipe") if profile is None else (profile, "profile")
+    if source is None or (products is not None and profile is not None):
+        raise InputError("Give either the products' recipes or their sensory profile, and not both.")
+    chosen, coded, seed = choose_engine(engine, jobs), code_ratings(ratings), check_count("seed", seed, 0)
+    table = recipe_table(source, measured=profile is not None)
+    served = levels_of(coded.products, table, kind)
     levels, recipe = np.unique(served, axis=0, return_inverse=True)
     if len(levels) < FEWEST_RECIPES:
         raise InputError(
-            f"A formula needs at least {FEWEST_RECIPES} different recipes, and the rated products have "
+            f"A formula needs at least {FEWEST_RECIPES} different {kind}s, and the rated products have "
             f"{len(levels)}. Use panelsim compare for these ratings."
         )
+    brief = None
+    if any(each is not None for each in (at_least, at_most, costs, max_cost, current)):
+        if profile is not None:
+            raise InputError(
+                "Limits, costs and a current product need recipes. A profile has no best recipe."
+            )
+        limits = limits_of(levels, table.columns, at_least, at_most, costs, max_cost)
+        brief = Brief(limits, None if current is None else _recipe_of(current, table, levels))
+
     # Numbered by name, so that the order of a file's rows changes nothing.
     rank = np.argsort(coded.assessors.astype(str).argsort())
-    rating = coded.rating - serving_effects(coded)[0]
-    assessor, recipe = rank[coded.assessor], recipe.ravel()[coded.product]
+    serving, confounding = serving_effects(coded)
+    assessor, recipe, rating = rank[coded.assessor], recipe.ravel()[coded.product], coded.rating - serving
     order = np.lexsort([rating, recipe, assessor])
     tastings = Tastings(
-        assessor[order], recipe[order], rating[order], np.ones(len(order)), levels, tuple(table), coded.scale
-    )
-    groups = {PANEL: np.arange(len(rank))} | _members(segments, coded.assessors, rank)
+        assessor[order], recipe[order], rating[order], np.ones(len(order)), levels, tuple(table), coded.scale,
+        measured=profile is not None,
+    )  # fmt: skip
     tested = pd.DataFrame(served, pd.Index(coded.products, name="product"), table.columns)
-    return Models(chosen, tastings, pd.Series(rank, coded.assessors), tested, groups, seed)
+    groups = groups_of(segments, coded.assessors, rank)
+    return Models(
+        chosen, tastings, pd.Series(rank, coded.assessors), tested, groups, brief, confounding, seed
+    )
+
+
+def _recipe_of(product: str | int, table: pd.DataFrame, levels: Array) -> pd.Series:
+    """It need not have been rated, if it lies among those that were."""
+    (place,), region = match_labels(pd.Index([product]), table.index), Region(levels)
+    if place < 0:
+        raise InputError(
+            f"There is no recipe for {quoted(product)}. The recipes are for {listed(table.index)}."
+        )
+    check_constants(table.iloc[[place]], region)
+    if region.outside(table.iloc[[place]].to_numpy())[0]:
+        raise InputError(
+            f"{quoted(product)} was not rated and lies outside the tested region, so its liking is unknown."
+        )
+    return table.iloc[place]
 
 
 def choose_engine(engine: Any, jobs: int | None = None) -> Engine:
@@ -77,28 +118,3 @@ def choose_engine(engine: Any, jobs: int | None = None) -> Engine:
         f"There is no engine {engine!r}. Use panel or gplearn, or from Python a scikit-learn regressor "
         "such as Ridge()."
     )
-
-
-def _members(segments: pd.DataFrame | Path | str | None, assessors: pd.Index, rank: Rows) -> dict[str, Rows]:
-    """Each segment's assessors. Anyone without a segment counts for the whole panel only."""
-    if segments is None:
-        return {}
-    if isinstance(segments, Path | str):
-        cells = read_table(segments).rename(columns=str.casefold)
-        segments = cells.loc[:, ~cells.columns.duplicated()].replace("", None)
-    if not isinstance(segments, pd.DataFrame) or not {"assessor", "segment"} <= set(segments.columns):
-        raise InputError(
-            "The segments must be a table with the columns assessor and segment, as segments.csv."
-        )
-    named = segments.dropna(subset="segment").drop_duplicates(["assessor", "segment"])
-    labels = pd.Index(named["assessor"]).astype(str)
-    if not labels.is_unique:
-        raise InputError(
-            f"The segments list {listed(labels[labels.duplicated()])} twice. Give each one segment."
-        )
-    place = assessors.astype(str).get_indexer(labels)
-    if (place < 0).all():
-        raise InputError("No assessor in the segments is in the ratings. Use the same names in both.")
-    members = pd.Series(rank[place[place >= 0]]).groupby(named["segment"].to_numpy()[place >= 0])
-    groups = {str(segment): np.sort(rows) for segment, rows in members}
-    return groups if len(groups) > 1 else {}

@@ -30,6 +30,10 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sin": np.sin,
     "cos": np.cos,
     "tanh": np.tanh,
+    "log": lambda x: np.log(np.maximum(x, 1e-9)),
+    "peak": lambda x, best, width: np.exp(-(((x - best) / width) ** 2) / 2),
+    "rise": lambda x, threshold, width: (1 + np.tanh((x - threshold) / width)) / 2,
+    "fall": lambda x, threshold, width: (1 - np.tanh((x - threshold) / width)) / 2,
     "div": _divide,
     "sqrt": lambda x: np.sqrt(np.abs(x)),
 }

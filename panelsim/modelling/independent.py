@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import joblib
 import numpy as np
 
 from panelsim.modelling.engine import Array, Engine, Rows, Surfaces, Tastings, Watcher
 from panelsim.ratings.table import Scale
 from panelsim.runtime.progress import progress
+from panelsim.runtime.workers import in_processes
 
 Fitted = TypeVar("Fitted")
 
@@ -21,14 +21,13 @@ def fit_each(
     order = np.argsort(tastings.assessor, kind="stable")
     own_rows = np.split(order, np.cumsum(np.bincount(tastings.assessor))[:-1])
     seeds = np.random.default_rng(seed).integers(2**31 - 1, size=len(own_rows)).tolist()
-    calls = (
-        joblib.delayed(fit)(tastings.levels[tastings.recipe[rows]], tastings.rating[rows], own_seed)
+    calls = [
+        (tastings.levels[tastings.recipe[rows]], tastings.rating[rows], own_seed)
         for rows, own_seed in zip(own_rows, seeds, strict=True)
-    )
-    workers = min(jobs or joblib.cpu_count(), joblib.cpu_count(), len(own_rows))
+    ]
     fitted = []
     with progress("Fitting assessors", len(own_rows)) as advance:
-        for each in joblib.Parallel(workers, return_as="generator")(calls):
+        for each in in_processes(fit, calls, jobs):
             fitted.append(each)
             advance()
     return fitted

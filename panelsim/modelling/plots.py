@@ -1,6 +1,7 @@
 """Plots of fitted liking: response curves and what drives each assessor."""
 
 import math
+from collections.abc import Mapping
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -10,7 +11,7 @@ from panelsim.report.style import COLOURS, new_figure, plain, series_style
 MOST_INGREDIENTS = 12
 
 
-def plot_curves(curves: pd.DataFrame) -> Figure:
+def plot_curves(curves: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
     """A plot for each ingredient; of many, the strongest. The first segment is the whole panel."""
     liking = curves.groupby(["ingredient", "segment"], sort=False)["liking"]
     strongest = (liking.max() - liking.min()).groupby("ingredient").max().nlargest(MOST_INGREDIENTS)
@@ -21,7 +22,7 @@ def plot_curves(curves: pd.DataFrame) -> Figure:
     for axes, (ingredient, lines) in zip(grid.flat, shown, strict=False):
         for index, (segment, line) in enumerate(lines.groupby("segment", sort=False)):
             style = series_style(index - 1) | {"linewidth": 1.2} if index else {"color": "black"}
-            label = f"Segment {plain(segment)}" if index else "Whole panel"
+            label = plain(titles[str(segment)])
             axes.plot(line["level"], line["liking"], label=label, markevery=5, markersize=4, **style)
             axes.fill_between(line["level"], line["low"], line["high"], color=style["color"], alpha=0.1, lw=0)
         axes.set_xlabel(plain(ingredient, 22))

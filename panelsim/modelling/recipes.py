@@ -10,13 +10,16 @@ import pandas as pd
 from panelsim.files.words import listed
 from panelsim.modelling.engine import Array
 from panelsim.reading.products import read_product_table
+from panelsim.reading.profile import read_profile
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_INGREDIENTS, check_limit
 
 Recipes: TypeAlias = pd.DataFrame | Path | str
 
 
-def recipe_table(recipes: Recipes, ingredients: Sequence[str] | None = None) -> pd.DataFrame:
+def recipe_table(
+    recipes: Recipes, ingredients: Sequence[str] | None = None, measured: bool = False
+) -> pd.DataFrame:
     """Indexed by product, with a column of floats for each ingredient: these ones, if they are given."""
     if not isinstance(recipes, pd.DataFrame | Path | str):
         raise InputError(
@@ -24,17 +27,21 @@ def recipe_table(recipes: Recipes, ingredients: Sequence[str] | None = None) -> 
         )
     table = _as_it_stands(recipes, ingredients) if isinstance(recipes, pd.DataFrame) else None
     if table is None:
-        table = read_product_table(recipes).set_index("product")
+        table = (read_profile if measured else read_product_table)(recipes).set_index("product")
     if ingredients is None:
         check_limit(table.shape[1], MAX_INGREDIENTS, "ingredients")
         return table
-    found = _match(pd.Index(ingredients), table.columns)
+    found = match_labels(pd.Index(ingredients), table.columns)
+    if (found < 0).any() and measured:
+        raise InputError(
+            f"The profiles to predict have no column for {listed(pd.Index(ingredients)[found < 0])}."
+        )
     if (found < 0).any():
         raise InputError(
             f"The recipes to predict have no column for {listed(pd.Index(ingredients)[found < 0])}. "
             "Give every ingredient of the tested recipes, with 0 where there is none."
         )
-    if len(unknown := table.columns.delete(found)):
+    if not measured and len(unknown := table.columns.delete(found)):
         raise InputError(
             f"The tested recipes had no {listed(unknown)}, so the ratings say nothing about its effect. "
             "Remove it from the recipes to predict."
@@ -58,18 +65,18 @@ def _as_it_stands(frame: pd.DataFrame, ingredients: Sequence[str] | None) -> pd.
     return pd.DataFrame(levels, table.index, table.columns) if np.isfinite(levels).all() else None
 
 
-def levels_of(products: pd.Index, table: pd.DataFrame) -> Array:
+def levels_of(products: pd.Index, table: pd.DataFrame, kind: str = "recipe") -> Array:
     """The recipe of each rated product."""
-    found = _match(products, table.index)
+    found = match_labels(products, table.index)
     if (found < 0).any():
         raise InputError(
-            f"There is no recipe for the rated {listed(products[found < 0])}. The recipes are for "
+            f"There is no {kind} for the rated {listed(products[found < 0])}. The {kind}s are for "
             f"{listed(table.index)}. Use the same product names in both, in a column called product."
         )
     return table.to_numpy()[found]
 
 
-def _match(wanted: pd.Index, known: pd.Index) -> np.typing.NDArray[np.intp]:
+def match_labels(wanted: pd.Index, known: pd.Index) -> np.typing.NDArray[np.intp]:
     """Where each label is, or -1. Case, spaces and leading zeros matter only where they tell labels apart."""
     exact = {str(label): place for place, label in enumerate(known)}
     loose = pd.Index([_loosely(label) for label in known])

@@ -1,19 +1,21 @@
 """The result of `fit_models`."""
 
-from collections.abc import Mapping
-from functools import cached_property, partial
+from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from panelsim.files.words import listed
-from panelsim.modelling import sentences
-from panelsim.modelling.checking import FORMULAS, RATINGS, cross_validate
-from panelsim.modelling.engine import Array, Engine, Rows, Tastings
-from panelsim.modelling.optimum import best_blend
+from panelsim.modelling import best, drivers, sentences
+from panelsim.modelling.checking import FORMULAS, RATINGS, Verdict, cross_validate, verdict_of
+from panelsim.modelling.engine import Array, Engine, Tastings
+from panelsim.modelling.groups import PANEL, Group
 from panelsim.modelling.recipes import Recipes, recipe_table
-from panelsim.modelling.region import Region
+from panelsim.modelling.region import Region, region_of
+from panelsim.ratings.effects import Confounding
+from panelsim.ratings.sentences import cautions
 from panelsim.report.result import Result
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_RATINGS, check_limit
@@ -21,11 +23,7 @@ from panelsim.runtime.limits import MAX_RATINGS, check_limit
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-PANEL = "all"
-INTERVAL = 1.645  # standard errors in a 90% interval
-EXTRAPOLATED = 0.15  # half ranges beyond the tested region
 CURVE_STEPS = 21
-CURVE_ASSESSORS = 3000  # a larger group's curves come from this many of its members
 
 
 class Models(Result):
@@ -37,18 +35,18 @@ class Models(Result):
         tastings: Tastings,
         rows: pd.Series,
         tested: pd.DataFrame,
-        groups: Mapping[str, Rows],
+        groups: Sequence[Group],
+        brief: best.Brief | None,
+        confounding: Confounding,
         seed: int,
     ) -> None:
-        self.engine, self.ingredients, self.tested = engine, tastings.ingredients, tested
-        self.region, self.surfaces = Region(tastings.levels), engine.fit(tastings, seed)
-        self._tastings, self._seed = tastings, seed
+        self.engine, self.ingredients, self.tested, self.groups = engine, tastings.ingredients, tested, groups
+        self.scale, self.from_profile = tastings.scale, tastings.measured
+        self.region, self.surfaces = region_of(tastings), engine.fit(tastings, seed)
+        self._tastings, self._brief, self._confounding, self._seed = tastings, brief, confounding, seed
         self.assessors, self._rows = rows.index, rows.to_numpy()  # the caller's order, and the engine's
-        self._sizes = {name: len(members) for name, members in groups.items()}
-        shuffled = np.random.default_rng(seed).permutation
-        self._groups = {
-            name: np.sort(shuffled(members)[:CURVE_ASSESSORS]) for name, members in groups.items()
-        }
+        self._tastes = [best.Taste(group, self.surfaces, self.region, self.scale) for group in groups]
+        self._paths = self.region.sweeps(CURVE_STEPS)
 
     @cached_property
     def formulas(self) -> pd.DataFrame:
@@ -57,70 +55,76 @@ class Models(Result):
         return pd.DataFrame({"assessor": self.assessors, "formula": texts[self._rows]})
 
     def predict(self, recipes: Recipes | None = None) -> pd.DataFrame:
-        """Every assessor's liking of these recipes, or of the tested ones."""
-        table = self.tested if recipes is None else recipes_to_predict(recipes, self.tested)
+        """Every assessor's liking of these recipes or profiles, or of the tested ones."""
+        table = self.tested if recipes is None else self._to_predict(recipes)
         levels, people = table.to_numpy(), len(self._rows)
         check_limit(people * len(levels), MAX_RATINGS, "predictions")
         liking, error = self.surfaces.liking(levels, self._rows), self.surfaces.error(levels, self._rows)
-        bounds = self._bounds(liking.ravel(), self._held_out_error if error is None else error.ravel())
+        bounds = best.bounded(
+            liking.ravel(), self._held_out_error if error is None else error.ravel(), self.scale
+        )
         product = np.tile(np.arange(len(levels)), people)
-        outside = self.region.overshoot(levels) > EXTRAPOLATED
         labels = {"assessor": self.assessors.repeat(len(levels)), "product": table.index.take(product)}
-        return pd.DataFrame({**labels, **bounds, "extrapolated": outside[product]})
+        return pd.DataFrame({**labels, **bounds, "extrapolated": self.region.outside(levels)[product]})
 
     def liking(self, recipes: Recipes, first: int | None = None) -> Array:
         """The liking in `predict` as assessors by recipes, for everyone or for the `first` so many."""
-        return self.surfaces.liking(recipes_to_predict(recipes, self.tested).to_numpy(), self._rows[:first])
+        return self.surfaces.liking(self._to_predict(recipes).to_numpy(), self._rows[:first])
+
+    def _to_predict(self, recipes: Recipes) -> pd.DataFrame:
+        table = recipe_table(recipes, self.ingredients, self.from_profile)
+        check_constants(table, self.region)
+        return table
 
     @cached_property
     def drivers(self) -> pd.DataFrame:
-        """How far each ingredient moves each assessor's liking, and its best level, strongest first."""
-        paths, varied = self._paths[:, ::2], self.region.varied
-        effect, best = np.empty((2, len(self._rows), len(varied)))
-        for index, path in enumerate(paths):
-            liking = self.surfaces.liking(path, self._rows)
-            effect[:, index], best[:, index] = (
-                np.ptp(liking, axis=1),
-                path[liking.argmax(axis=1), varied[index]],
-            )
-        order = np.argsort(-effect, axis=1, kind="stable")
-        return pd.DataFrame(
-            {
-                "assessor": self.assessors.repeat(len(varied)),
-                "ingredient": pd.Index(self.ingredients).take(varied[order].ravel()),
-                "effect": np.take_along_axis(effect, order, axis=1).ravel().round(3),
-                "best_level": np.take_along_axis(np.where(effect > 0, best, np.nan), order, axis=1).ravel(),
-            }
-        )
+        """How far each ingredient moves each assessor's liking, and which way, strongest first."""
+        varied, paths = self.region.varied, self._paths[:, ::2]
+        table = self._named(drivers.own_drivers(self.surfaces, paths, varied, self._rows, self.trusted))
+        table.insert(0, "assessor", self.assessors.repeat(len(varied)))
+        return table
+
+    @cached_property
+    def panel_drivers(self) -> pd.DataFrame:
+        """The same for the mean liking of the panel and of each segment."""
+        varied = self.region.varied
+        parts = [
+            drivers.mean_drivers(self.surfaces, self._paths, varied, each.rows, self.trusted)
+            for each in self.groups
+        ]
+        table = self._named(pd.concat(parts, ignore_index=True))
+        table.insert(0, "segment", np.repeat([group.name for group in self.groups], len(varied)))
+        return table
+
+    def _named(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(ingredient=pd.Index(self.ingredients).take(table["ingredient"]))
 
     @cached_property
     def curves(self) -> pd.DataFrame:
         """The panel's and each segment's mean liking as one ingredient moves from the average recipe."""
-        levels = self._paths.reshape(-1, len(self.ingredients))
-        moved = self.region.varied.repeat(CURVE_STEPS)
+        levels, moved = self._paths.reshape(-1, len(self.ingredients)), self.region.varied.repeat(CURVE_STEPS)
         along = {
             "ingredient": np.array(self.ingredients)[moved],
             "level": levels[np.arange(len(moved)), moved],
         }
         parts = [
-            pd.DataFrame({"segment": name, **along, **self._mean(levels, name)}) for name in self._groups
+            {"segment": taste.group.name, **along, **taste.with_interval(levels)} for taste in self._tastes
         ]
-        return pd.concat(parts, ignore_index=True)
+        return pd.concat(map(pd.DataFrame, parts), ignore_index=True)
 
     @cached_property
     def best_recipes(self) -> pd.DataFrame:
-        """The panel's and each segment's best-liked blend of the tested recipes, and the best of those."""
-        rows, recipes = [], []
-        for name, members in self._groups.items():
-            liking = partial(self._mean_liking, members[:: len(members) // 500 + 1])
-            recipes.append(best_blend(liking, self.region, np.random.default_rng(self._seed)))
-            mean = {key: values[0] for key, values in self._mean(recipes[-1][None], name).items()}
-            tested = pd.Series(self._mean_liking(members, self.tested.to_numpy()), self.tested.index)
-            rival = {"best_tested": tested.idxmax(), "best_tested_liking": tested.max()}
-            rows.append({"segment": name, "assessors": self._sizes[name], **mean, **rival})
-        table = pd.DataFrame(rows).round(4)
-        names = [f"{name} (level)" if name in table else name for name in self.ingredients]
-        return table.join(pd.DataFrame(recipes, columns=names))
+        """The panel's and each segment's best-liked blend of the tested recipes. A profile has none."""
+        return best.best_recipes([] if self.from_profile else self._tastes, self.tested)
+
+    @cached_property
+    def chosen_recipes(self) -> pd.DataFrame | None:
+        """The same within the limits, with its loss against the best and gain over the current one."""
+        return (
+            None
+            if self._brief is None
+            else best.chosen_recipes(self._tastes, self._brief, self.tested.columns)
+        )
 
     @cached_property
     def cross_validation(self) -> pd.DataFrame:
@@ -128,8 +132,13 @@ class Models(Result):
         return cross_validate(self.engine, self._tastings, self._seed)
 
     @cached_property
-    def _paths(self) -> Array:
-        return self.region.sweeps(self.region.levels.mean(axis=0), CURVE_STEPS)
+    def _verdict(self) -> Verdict:
+        return verdict_of(self.cross_validation)
+
+    @property
+    def trusted(self) -> bool:
+        """Whether the formulas clearly beat a guess for an untasted product. If not, no driver is named."""
+        return self._verdict.trusted
 
     @cached_property
     def _held_out_error(self) -> float:
@@ -137,59 +146,62 @@ class Models(Result):
         checked = self.cross_validation.set_index(["left_out", "predictor"])["rmse"]
         return float(checked.get((RATINGS, FORMULAS), np.inf))
 
-    def _mean_liking(self, members: Rows, levels: Array) -> Array:
-        return self.surfaces.liking(levels, members).mean(axis=0)
-
-    def _mean(self, levels: Array, group: str) -> dict[str, Array]:
-        members = self._groups[group]
-        error = self.surfaces.mean_error(levels, members)
-        return self._bounds(self._mean_liking(members, levels), np.nan if error is None else error)
-
-    def _bounds(self, liking: Array, error: Array | float) -> dict[str, Array]:
-        scale, margin = self._tastings.scale, INTERVAL * error
-        low, high = (np.clip(end, scale.low, scale.high) for end in (liking - margin, liking + margin))
-        return {"liking": liking, "low": low, "high": high}
+    @property
+    def _clear_drivers(self) -> pd.DataFrame:
+        table = self.panel_drivers
+        return table[(table["segment"] == PANEL) & (table["direction"] != drivers.UNCLEAR)]
 
     def answer(self) -> list[str]:
-        return [
-            sentences.finding(self.curves, self.best_recipes, self.ingredients),
-            sentences.trust(self.cross_validation),
-            *sentences.cautions(self.region, self.ingredients),
-        ]
+        say = sentences.Wording(self.scale, self.tested, self.from_profile)
+        if not self.trusted:
+            return [say.failure(self._verdict), *cautions(self._confounding, self.scale)]
+        said = [say.drivers(self._clear_drivers)]
+        if not self.from_profile:
+            said += [say.best(self.best_recipes.iloc[0])]
+        if self.chosen_recipes is not None:
+            said += [say.chosen(self.chosen_recipes.iloc[0], self.best_recipes.iloc[0])]
+        said += [say.success(self._verdict), *say.cautions(self.region, self.groups)]
+        return said + cautions(self._confounding, self.scale)
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {
+        tables = {
             "formulas": self.formulas,
-            "best_recipes": self.best_recipes,
+            "best_recipes": None if self.from_profile else self.best_recipes,
+            "chosen_recipes": self.chosen_recipes,
             "cross_validation": self.cross_validation.round(4),
             "response_curves": self.curves.round({"liking": 4, "low": 4, "high": 4}),
+            "panel_drivers": self.panel_drivers,
             "drivers": self.drivers,
         }
+        return {name: table for name, table in tables.items() if table is not None}
 
     def summary(self) -> dict[str, Any]:
         checks = self.cross_validation.groupby("left_out")
-        best = self.best_recipes.iloc[0]
-        return {
+        summary = {
             "engine": self.engine.name,
             "ingredients": self.ingredients,
             "cross_validated_rmse": {name: dict(rows[["predictor", "rmse"]].values) for name, rows in checks},
-            "best_recipe": dict(zip(self.ingredients, best.iloc[-len(self.ingredients) :], strict=True)),
-            "best_recipe_liking": best["liking"],
+            "trusted": self.trusted,
+            "drivers": dict(self._clear_drivers[["ingredient", "direction"]].values),
         }
+        for name, table in (("best_recipe", self.best_recipes), ("chosen_recipe", self.chosen_recipes)):
+            if table is not None and len(table):
+                summary[name] = dict(
+                    zip(self.ingredients, table.iloc[0, -len(self.ingredients) :], strict=True)
+                )
+                summary[f"{name}_liking"] = table["liking"][0]
+        return summary
 
     def plot(self) -> "Figure":
         """The response curves."""
         from panelsim.modelling.plots import plot_curves
 
-        return plot_curves(self.curves)
+        return plot_curves(self.curves, {group.name: group.title for group in self.groups})
 
 
-def recipes_to_predict(recipes: Recipes, tested: pd.DataFrame) -> pd.DataFrame:
-    table = recipe_table(recipes, list(tested.columns))
-    changed = Region(tested.to_numpy()).changes_a_constant(table.to_numpy())
-    if changed.any():
+def check_constants(recipes: pd.DataFrame, region: Region) -> None:
+    if (changed := region.changes_a_constant(recipes.to_numpy())).any():
         raise InputError(
-            f"{listed(tested.columns[changed])} never varied in the tested recipes, so the ratings say "
-            "nothing about other amounts. Keep to the tested amount in the recipes to predict."
+            f"{listed(recipes.columns[changed])} never varied in the tested products, so the ratings say "
+            "nothing about other amounts. Keep to the tested amount."
         )
-    return table

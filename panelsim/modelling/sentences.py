@@ -1,61 +1,161 @@
 """The models' answer in words."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from panelsim.files.words import listed
-from panelsim.modelling.checking import BOTH, FORMULAS, OWN_MEAN, PRODUCT_MEANS, RATINGS, RECIPES
+from panelsim.files.words import listed, quoted
+from panelsim.modelling.checking import Verdict
+from panelsim.modelling.drivers import DIPS, LOWERS, PEAKS, RAISES
+from panelsim.modelling.formula import decimals_for
+from panelsim.modelling.groups import Group
 from panelsim.modelling.region import Region
+from panelsim.ratings.table import Scale
 
-CLEARLY = 1.645  # standard errors
-MOST_NAMED = 8
+MOST_NAMED = 8  # ingredients of a recipe
+MOST_DRIVERS = 3
+TOGETHER = 0.7  # the correlation from which attributes count as one driver
 
-
-def finding(curves: pd.DataFrame, best_recipes: pd.DataFrame, ingredients: Sequence[str]) -> str:
-    best = best_recipes.iloc[0]
-    panel = curves[curves["segment"] == best["segment"]].groupby("ingredient")["liking"]
-    effects = panel.max() - panel.min()
-    if effects.max() < 0.05:
-        return "No ingredient moves the panel's mean liking, so no recipe stands out as the best."
-    amounts = zip(ingredients, best.iloc[-len(ingredients) :], strict=True)
-    recipe = ", ".join(f"{name} {amount:g}" for name, amount in amounts)
-    interval = "" if np.isnan(best["low"]) else f" (90% interval {best['low']:.1f} to {best['high']:.1f})"
-    return (
-        f"The panel's liking depends most on {effects.idxmax()}, by {effects.max():.1f} points over the "
-        "tested range. The best recipe within the tested region is "
-        f"{recipe if len(ingredients) <= MOST_NAMED else 'in best_recipes.csv'}: predicted liking "
-        f"{best['liking']:.1f}{interval}, against {best['best_tested_liking']:.1f} for {best['best_tested']}."
-    )
+_OF_RECIPES = {
+    RAISES: "More {name} raises liking, by {effect}",
+    LOWERS: "More {name} lowers liking, by {effect}",
+    PEAKS: "Liking peaks near {best} of {name}: at {worst} it is lower by {effect}",
+    DIPS: "Liking dips near {worst} of {name}: at {best} it is higher by {effect}",
+}
+_OF_PROFILES = {
+    RAISES: "Products higher in {name} are liked more, by {effect}",
+    LOWERS: "Products higher in {name} are liked less, by {effect}",
+    PEAKS: "Products near {best} in {name} are liked most: at {worst} liking is lower by {effect}",
+    DIPS: "Products near {worst} in {name} are liked least: at {best} liking is higher by {effect}",
+}
 
 
-def trust(checks: pd.DataFrame) -> str:
-    if checks.empty:
-        return "There are too few ratings to check the formulas, so do not rely on them."
-    kinds = {kind: rows.set_index("predictor") for kind, rows in checks.groupby("left_out")}
-    rmse = kinds.get(RATINGS, kinds[checks["left_out"].iloc[0]])["rmse"]
-    errors = (
-        f"The formulas miss ratings that were left out by {rmse[FORMULAS]:.2f} points (RMSE), product "
-        f"means by {rmse[PRODUCT_MEANS]:.2f} and assessors' own means by {rmse[OWN_MEAN]:.2f}."
-    )
-    new = kinds.get(RECIPES, kinds.get(RATINGS))
-    assert new is not None
-    rival = new.loc[[OWN_MEAN, BOTH] if RECIPES in kinds else [OWN_MEAN]].sort_values("rmse").iloc[0]
-    figures = f"{new['rmse'][FORMULAS]:.2f} against {rival['rmse']:.2f}"
-    if rival["excess"] > CLEARLY * rival["excess_error"]:
-        return f"{errors} For untasted recipes they clearly beat a guess that ignores the recipe ({figures})."
-    doubt = "not clearly better" if rival["excess"] > 0 else "no better"
-    return (
-        f"{errors} For untasted recipes they are {doubt} than a guess that ignores the recipe ({figures}), "
-        "so do not rely on their curves or best recipes without tasting."
-    )
+@dataclass(frozen=True)
+class Wording:
+    scale: Scale
+    tested: pd.DataFrame
+    from_profile: bool
+
+    @property
+    def _kind(self) -> str:
+        return "profile" if self.from_profile else "recipe"
+
+    def _points(self, value: float) -> str:
+        places = 2 if self.scale.high - self.scale.low < 4 else 1
+        return f"{round(value, places) + 0.0:.{places}f}"
+
+    def _interval(self, low: float, high: float) -> str:
+        return "" if np.isnan(low) else f" (90% interval {self._points(low)} to {self._points(high)})"
+
+    def drivers(self, clear: pd.DataFrame) -> str:
+        """`clear` holds the panel's drivers whose direction is known, strongest first."""
+        said, named = list[str](), set[str]()
+        for driver in clear.to_dict("records"):
+            name, direction = driver["ingredient"], driver["direction"]
+            if name in named or len(said) == MOST_DRIVERS:
+                continue
+            places = decimals_for(np.ptp(self.tested[name]) / 15)
+            best, worst = (f"{round(driver[end], places):g}" for end in ("best_level", "worst_level"))
+            span = " over the tested range" * (direction in (RAISES, LOWERS))
+            effect = f"{self._points(driver['effect'])} points{span}"
+            effect += self._interval(driver["low"], driver["high"])
+            pattern = (_OF_PROFILES if self.from_profile else _OF_RECIPES)[direction]
+            company = self._company(name).drop(list(named), errors="ignore")
+            said.append(pattern.format(name=name, effect=effect, best=best, worst=worst) + _along(company))
+            named |= {name, *company.index}
+        return " ".join(said) or f"No one part of the {self._kind} clearly moves the panel's mean liking."
+
+    def _company(self, name: str) -> pd.Series:
+        """The correlations of the attributes that move with this one, closest first."""
+        if not self.from_profile:
+            return pd.Series(dtype=float)
+        links = self.tested.corr()[name].drop(name)
+        return links[links.abs() > TOGETHER].sort_values(key=lambda each: -each.abs())
+
+    def _recipe(self, row: pd.Series, file: str) -> str:
+        names = self.tested.columns
+        amounts = ", ".join(
+            f"{name} {amount:g}" for name, amount in zip(names, row.iloc[-len(names) :], strict=True)
+        )
+        liking = f"{self._points(row['liking'])}{self._interval(row['low'], row['high'])}"
+        return (
+            f"{amounts if len(names) <= MOST_NAMED else f'in {file}'}, with a predicted liking of {liking}."
+        )
+
+    def best(self, best: pd.Series) -> str:
+        return (
+            f"The best recipe within the tested region is {self._recipe(best, 'best_recipes.csv')} "
+            f"The best of the tested products, product {quoted(best['best_tested'])}, is predicted at "
+            f"{self._points(best['best_tested_liking'])}."
+        )
+
+    def chosen(self, chosen: pd.Series, best: pd.Series) -> str:
+        said, count = ["No limit of yours rules that recipe out."], self.tested.shape[1]
+        if chosen.iloc[-count:].tolist() != best.iloc[-count:].tolist():
+            interval = self._interval(chosen["loss_low"], chosen["loss_high"])
+            said = [
+                f"Within your limits the best recipe is {self._recipe(chosen, 'chosen_recipes.csv')}",
+                f"Keeping to the limits loses {self._points(chosen['loss'])} points{interval}.",
+            ]
+        figures = chosen.iloc[:-count]
+        if "current" in figures:
+            gain, low, high = chosen["gain"], chosen["gain_low"], chosen["gain_high"]
+            size = f"{self._points(abs(gain))} points {'less' if gain < 0 else 'more'}"
+            said.append(
+                f"The recipe is liked {size} than the current product, {quoted(chosen['current'])}"
+                f"{self._interval(*((-high, -low) if gain < 0 else (low, high)))}"
+                f"{', which is no clear difference' * bool(low <= 0 <= high)}."
+            )
+        if "cost" in figures:
+            said.append(f"The recipe costs {chosen['cost']:.4g}.")
+        if "current_cost" in figures:
+            said.append(f"The current product costs {chosen['current_cost']:.4g}.")
+        return " ".join(said)
+
+    def _errors(self, verdict: Verdict) -> str:
+        return (
+            "Asked for the ratings of products that were hidden from them, the formulas were typically off "
+            f"by {verdict.formulas:.2f} points (RMSE). A guess that ignores the {self._kind} was off by "
+            f"{verdict.guess:.2f}."
+        )
+
+    def success(self, verdict: Verdict) -> str:
+        return f"The formulas clearly beat a guess. {self._errors(verdict)}"
+
+    def failure(self, verdict: Verdict) -> str:
+        if math.isnan(verdict.formulas):
+            return "There are too few ratings to check the formulas, so do not rely on them."
+        doubt = "not clearly better" if verdict.formulas < verdict.guess else "no better"
+        guesses = "curves" if self.from_profile else "curves and recipes"
+        return (
+            f"The formulas failed their check, so do not rely on them: for a new product they are {doubt} "
+            f"than a guess. {self._errors(verdict)} No driver is named, and the {guesses} in the tables are "
+            "guesses too."
+        )
+
+    def cautions(self, region: Region, groups: Sequence[Group]) -> list[str]:
+        said = []
+        if self.from_profile:
+            said.append(
+                "Attributes were measured, not set, so they show what goes with liking, not its cause."
+            )
+        elif len(region.entangled):
+            said.append(
+                f"The tested recipes never varied {listed(self.tested.columns[region.entangled])} "
+                "independently, so an effect credited to one of these may belong to another."
+            )
+        if not groups[-1].is_segment:
+            said.append(
+                "The groups in the curves and tables are working groups, cut through a spread of tastes. "
+                "They are not distinct segments."
+            )
+        return said
 
 
-def cautions(region: Region, ingredients: Sequence[str]) -> list[str]:
-    if not len(region.entangled):
-        return []
-    return [
-        f"The tested recipes never varied {listed([ingredients[i] for i in region.entangled])} "
-        "independently, so an effect credited to one of these may belong to another."
-    ]
+def _along(company: pd.Series) -> str:
+    sides = {"higher": company.index[company > 0], "lower": company.index[company < 0]}
+    ways = ", and ".join(f"{way} in {listed(names, 4)}" for way, names in sides.items() if len(names))
+    return f". Products high in it are also {ways}, so these count as one driver." if ways else "."

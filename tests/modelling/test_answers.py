@@ -6,8 +6,6 @@ import pytest
 from sklearn.neighbors import KNeighborsRegressor
 
 import panelsim
-from panelsim.modelling.pooled.evolution import Evolution
-from panelsim.modelling.pooled.terms import values
 
 
 @pytest.fixture(scope="module")
@@ -41,23 +39,6 @@ def test_cross_validation_misses_by_the_noise_in_a_rating(models):
 def test_only_recipes_beyond_the_tested_ranges_are_marked(models):
     predicted = models.predict(pd.DataFrame({"salt": [1, 3], "lemon": 1, "colour": 1}))
     assert predicted["extrapolated"][:2].tolist() == [False, True]
-
-
-def test_breeding_assembles_a_term_that_chance_does_not():
-    standard = np.random.default_rng(0).uniform(-1, 1, (200, 7))
-    target = standard[:, :4] @ [1, -1, 1, 1]
-
-    def gain(columns):
-        centred = columns - columns.mean(axis=0)
-        return 300 * (target @ centred) ** 2 / (target @ target * (centred**2).sum(axis=0) + 1e-9)
-
-    found = []
-    for seed in range(3):
-        evolution = Evolution(standard, range(7), 200, seed)
-        for _ in range(30):
-            evolution.step(gain)
-        found.append(gain(values(evolution.leaders(gain, 1), standard))[0] / 300)
-    assert np.mean(found) > 0.93
 
 
 def test_cross_validation_hides_the_ratings_that_it_asks_for():

@@ -65,7 +65,7 @@ def test_evolution_beats_quadratic_terms_with_honest_intervals(shape):
 
 def test_recipes_that_explain_nothing_are_not_trusted():
     made = shaped_study("unexplained", assessors=150, products=20)
-    assert "do not rely" in panelsim.fit_models(made["ratings"], made["products"]).answer()[1]
+    assert "do not rely" in panelsim.fit_models(made["ratings"], made["products"]).answer()[0]
 
 
 def test_the_best_recipe_keeps_the_sum_and_is_truly_liked():

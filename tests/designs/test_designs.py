@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import panelsim
 from panelsim.designs.bounds import least_pair_spread
+from panelsim.designs.sheets.printing import write_serving_sheets
 
 
 def spreads(order, products):
@@ -205,3 +206,19 @@ def test_a_warm_up_of_its_own_is_no_product_anywhere(tmp_path):
         assert study.design.summary()["n_products"] == 4 and study.design.summary()["balanced"]
     with pytest.raises(panelsim.InputError, match="almost the product 'P1'"):
         panelsim.design(4, 3, 8, warm_up="p1")
+
+
+def test_the_sheet_that_leaves_the_kitchen_is_blind(tmp_path):
+    design = panelsim.design(["Rye", "Oat", "Spelt"], 2, 6)
+    write_serving_sheets(design.tables(), tmp_path / "sheets.xlsx")
+    blind = pd.read_excel(tmp_path / "sheets.xlsx", engine="calamine")
+    assert list(blind) == ["Assessor", "Session", "Sample 1", "Sample 2"]
+    assert blind.iloc[:, 2:].to_numpy().ravel().tolist() == design.table()["code"].tolist()
+
+
+def test_carry_over_is_counted_only_inside_a_sitting():
+    design = panelsim.design(6, 5, 12, sessions=2, kind="random")
+    sittings = design.table().groupby(["assessor", "session"], observed=True)["product"]
+    follows = Counter(pair for _, products in sittings for pair in pairwise(products))
+    counted = design.tables()["pair_counts"].set_index(["product", "other"])["other_next"]
+    assert counted[counted > 0].to_dict() == follows

@@ -150,3 +150,13 @@ def test_coded_sheets_come_back_wave_after_wave(command, tmp_path):
     columns = ["assessor", "position", "product", "rating"]
     back = panelsim.read_ratings(ratings, design=out / key)[columns]
     assert sorted(back.itertuples(index=False)) == sorted(pd.concat(filled)[columns].itertuples(index=False))
+
+
+def test_a_dead_heat_between_well_known_leaders_is_a_reason_to_stop():
+    ratings = rated(panelsim.design(3, 3, 6000), [7, 7, 4])
+    ratings["rating"] -= ratings.groupby("product")["rating"].transform("mean") - 3 * (
+        ratings["product"] != "P3"
+    )
+    wave = panelsim.design(3, 2, 20, after=ratings)
+    assert wave.summary()["chance_right"] == pytest.approx(0.5, abs=0.04)
+    assert wave.summary()["settled"] and "makes no difference" in str(wave)

@@ -133,3 +133,10 @@ def test_dropouts_skips_and_traits_come_at_the_stated_rates():
     assert len(study({"skipping": 0.2}, 4000).responses) / 32_000 == pytest.approx(0.8, abs=0.01)
     people = study({"mood": {"between": 0.5}, "generosity": 0.7}, 4000).assessors
     assert people[["mood", "generosity"]].std().tolist() == pytest.approx([0.5, 0.7], abs=0.03)
+
+
+def test_contrast_pushes_a_rating_away_from_the_sample_before():
+    made = study({"preset": "ideal", "contrast": 0.25, "clipping": False}, stages=True)
+    felt = made.truth["after_taste"]
+    change = felt.groupby(made.truth["assessor"], observed=True).diff().fillna(0)
+    assert made.responses["rating"].to_numpy() == pytest.approx((felt + 0.25 * change).to_numpy())

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from panelsim.calibration.calibrate import calibrate as calibrate
     from panelsim.comparison.compare import compare as compare
     from panelsim.designs.make import make_design as design  # noqa: F401
+    from panelsim.lines.launch import launch as launch
     from panelsim.maps.responses import Response as Response
     from panelsim.maps.sensory_map import SensoryMap as SensoryMap
     from panelsim.modelling.fit import fit_models as fit_models
@@ -49,6 +50,7 @@ _EXPORTS = {
     "design": "designs.make:make_design",
     "evaluate_formula": "modelling.formula:evaluate_formula",
     "fit_models": "modelling.fit:fit_models",
+    "launch": "lines.launch:launch",
     "load_scenario": "scenario.load:load_scenario",
     "plan": "planning.plan:plan",
     "plan_study": "planning.plan:plan_study",

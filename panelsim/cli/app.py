@@ -12,6 +12,7 @@ from panelsim.benchmarking.command import benchmark
 from panelsim.calibration.command import calibrate
 from panelsim.comparison.command import compare
 from panelsim.designs.command import design
+from panelsim.lines.command import launch
 from panelsim.modelling.command import model
 from panelsim.panel.command import simulate
 from panelsim.planning.command import plan
@@ -42,7 +43,7 @@ def _panelsim(
 
 
 # Commands, in the order that help lists them.
-for command in (run, init, calibrate, plan, design, simulate, compare, segment, model, benchmark):
+for command in (run, init, calibrate, plan, design, simulate, compare, segment, launch, model, benchmark):
     app.command()(command)
 
 

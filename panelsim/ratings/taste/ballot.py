@@ -92,7 +92,8 @@ class Ballot:
             place[wide] = _inside(
                 low[wide], high[wide], rng.random(known.matrix.shape)[who[wide], what[wide]]
             )
-        return self._scores(mean + spread * place)
+        latent = mean + spread * place
+        return self._scores(latent if rng is None else (latent - latent.mean()) / latent.std())
 
     def cuts(self, model: Model) -> Array:
         """The borders at which `model` gives each category its observed share."""

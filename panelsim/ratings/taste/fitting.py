@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from panelsim.ratings.em import Climb, best_climb
 from panelsim.ratings.taste import kernels
 from panelsim.ratings.taste.kernels import Array
-from panelsim.ratings.taste.maximising import RIDGE, maximise
+from panelsim.ratings.taste.maximising import maximise
 from panelsim.ratings.taste.model import Model
 
 BLOCK = 512  # assessors handled at once, so that the working arrays stay in cache
@@ -64,7 +64,7 @@ def expect(block: Block, model: Model) -> tuple[Array, Array, Array]:
 @dataclass(frozen=True)
 class TasteSteps:
     scores: Scores
-    ridge: float = RIDGE
+    class_prior: float = 1.0  # its usual strength keeps a search from chasing chance
     equal_spreads: bool = False
 
     def step(self, point: Model) -> tuple[float, Model]:
@@ -76,7 +76,7 @@ class TasteSteps:
             kernels.accumulate(*block, gram, point.spreads, moments, sums, by_class)
             totals += block_totals
         log_prior = maximise(
-            sums, by_class, totals, following.rows, following.rest, self.scores.size, self.ridge
+            sums, by_class, totals, following.rows, following.rest, self.scores.size, self.class_prior
         )
         if self.equal_spreads:
             following.rest[: point.n_classes] = 0

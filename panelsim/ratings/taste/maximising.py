@@ -18,9 +18,12 @@ LEAST_TAIL, MOST_TAIL = 1 / 300, 1 / 3  # of 1 / nu
 
 @kernel
 def maximise(
-    sums: Array, by_class: Array, totals: Array, rows: Array, rest: Array, size: float, ridge: float
+    sums: Array, by_class: Array, totals: Array, rows: Array, rest: Array, size: float, pull: float
 ) -> float:
-    """Move `rows` and `rest`, the two parts of a model's vector, one step on. Gives the old log prior."""
+    """Move `rows` and `rest`, the two parts of a model's vector, one step on. Gives the old log prior.
+
+    `pull` scales the priors on the classes' shares and means.
+    """
     classes, (k, p) = by_class.shape[1], rows[:-1].shape
     d = k - classes
     priors, panel, noise = np.zeros(k), np.zeros(p), np.empty(p)
@@ -29,11 +32,13 @@ def maximise(
         attentive += math.exp(rest[classes + g])
         typical += math.exp(-rest[g]) / classes
     for a in range(1, k):
-        priors[a] = ridge
+        priors[a] = RIDGE
     for g in range(classes):
         share = math.exp(rest[classes + g]) / attentive
-        priors[d + g] = ridge * share * (classes > 1)
-        log_prior += SHARE_PRIOR * math.log(share * classes) - NOISE_PRIOR * (rest[g] + math.log(typical)) / 2
+        priors[d + g] = pull * RIDGE * share * (classes > 1)
+        log_prior += (
+            pull * SHARE_PRIOR * math.log(share * classes) - NOISE_PRIOR * (rest[g] + math.log(typical)) / 2
+        )
         for j in range(p):
             panel[j] += share * rows[d + g, j]
     for j in range(p):
@@ -51,7 +56,7 @@ def maximise(
     middle = 0.0
     for g in range(classes):
         rest[g] = math.log((by_class[2, g] + NOISE_PRIOR / typical) / (by_class[1, g] + NOISE_PRIOR))
-        rest[classes + g] = math.log((by_class[0, g] + SHARE_PRIOR) / size)
+        rest[classes + g] = math.log((by_class[0, g] + pull * SHARE_PRIOR) / size)
         middle += rest[g] / classes
     for g in range(classes):
         rest[g] -= middle

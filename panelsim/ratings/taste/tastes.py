@@ -36,7 +36,8 @@ class Tastes:
                 "Almost everyone gave one score to every product, so no tastes can be told apart."
             )
         rng = np.random.default_rng(seed)
-        self.sample = self.ballot.subset(_enough_of(self.ballot.plain_scores, rng))
+        self.sampled = _enough_of(self.ballot.plain_scores, rng)
+        self.sample = self.ballot.subset(self.sampled)
         drawn = self.sample.scores(self.sample.plain_scores, starts.plainest(self.sample.plain_scores), rng)
         self.drawn, smooth = self.redrawn(Search(TasteSteps(drawn), rng).best(), drawn, rng)
         if smooth.noise.mean() < LEAST_JUDGED_NOISE:
@@ -127,7 +128,11 @@ class Tastes:
         kind = np.searchsorted(model.shares.cumsum()[:-1], (np.arange(size) + 0.5) / size)
         spread, nu = np.sqrt(model.spreads[kind, None]), 1 / model.tail
         private = min(self.private_variance, 0.95 * model.noise.min())
-        own = rng.standard_normal((size, len(model.loadings))) @ model.loadings
+        # Opposite pairs make a small market nearly as exact as a large one.
+        own = (
+            np.kron(rng.standard_normal((-(-size // 2), len(model.loadings))), [[1], [-1]])[:size]
+            @ model.loadings
+        )
         own += np.sqrt(private) * rng.standard_normal(own.shape)
         u = np.sqrt(rng.gamma(nu / 2, 2 / nu, (size, 1)))
         noise = spread * np.sqrt(model.noise - private + self.ballot.unaveraged_variance)

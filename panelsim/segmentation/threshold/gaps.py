@@ -18,6 +18,7 @@ from panelsim.runtime.compiled import kernel
 
 STRAYS = 1e-3  # a floor on the density, so that no one far-off person decides
 ALIKE_NOISE = 10.0  # assessors' worth of pull towards one noise variance at both ends
+UNKNOWN_NOISE = 0.2  # about the least at which the shoulder's points still run together
 FOLDS = 5
 SHOULDER_POINTS = 10
 
@@ -57,6 +58,9 @@ def find_gaps(
 
 def _least_noise(model: Model, smooth: Model, a: int, b: int) -> float:
     """The share of a class's variance along the line that is surely noise, and no spread of taste."""
+    products, factors = len(smooth.noise), smooth.n_factors  # the level counts, and the last factor does not
+    if (products - factors) ** 2 < products + factors:  # Ledermann's bound: noise cannot be told from taste
+        return UNKNOWN_NOISE
     line = model.means[b] - model.means[a]
     weights = np.linalg.solve(model.loadings.T @ model.loadings + np.diag(model.noise), line)
     noise = np.minimum(smooth.noise, smooth.noise.mean())

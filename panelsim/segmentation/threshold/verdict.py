@@ -57,14 +57,23 @@ def _rarely_reached(spare_parameters: int) -> float:
 
 def _gaps(tastes: Tastes, model: Model) -> list[Gap]:
     """Scores that are drawn under smooth taste understate a gap by about as much as scores drawn under the
-    mixture overstate it, so the mean of the two stands for the categories' own likelihood."""
+    mixture overstate it, so the mean of the two stands for the categories' own likelihood. Close classes,
+    which the draws can part or join at will, get the lesser."""
     smooth = tastes.search.widest_single
     if distances(model).max() < TWO_PEAKS:
         return []
     scores, refitted = tastes.redrawn(model, tastes.drawn, np.random.default_rng([tastes.seed, 2]), 3)
     over = find_gaps(scores, refitted, smooth)
     under = find_gaps(tastes.drawn, model, smooth, [gap.classes for gap in over])
-    return [replace(a, evidence=(a.evidence + b.evidence) / 2) for a, b in zip(over, under, strict=True)]
+    return [
+        replace(
+            a,
+            evidence=(a.evidence + b.evidence) / 2
+            if a.distance > EVEN_HALVES
+            else min(a.evidence, b.evidence),
+        )
+        for a, b in zip(over, under, strict=True)
+    ]
 
 
 def chance_of_no_gap(gaps: list[Gap], assessors: float) -> float:

@@ -1,0 +1,61 @@
+"""What to launch, in plain sentences."""
+
+import pandas as pd
+
+from panelsim.files.words import listed
+
+CLOSE = 0.1  # a rival's chance of being the better line
+
+
+def decision(lines: pd.DataFrame, gains: pd.DataFrame, size: int, worthwhile: float) -> list[str]:
+    line, gain = lines[lines["size"] == size], gains.iloc[size - 1]
+    kept, new = line["product"][line["kept"]], line["product"][~line["kept"]]
+    if kept.empty:
+        said = f"Launch {listed(new, size)}{' alone' if size == 1 < len(gains) else ''}"
+    else:
+        said = f"Keep {listed(kept, size)}, and add {listed(new, size) if len(new) else 'nothing for now'}"
+    if size == 1:
+        opening = [f"{said}: its mean liking is about {gain['liking']:.1f}."]
+    else:
+        shares = ", ".join(f"{row.share:.0%} would take {listed([row.product])}" for row in line.itertuples())
+        opening = [
+            f"{said}: {shares}.",
+            f"That line is liked {gain['gain']:.2f} points more than {listed(lines['product'][:1])} alone "
+            f"(95% interval {gain['low']:.2f} to {gain['high']:.2f}).",
+        ]
+    if size == len(gains):
+        return opening
+    step = gains.iloc[size]
+    adds = f"{step['step']:.2f} points ({step['step_low']:.2f} to {step['step_high']:.2f})"
+    count = "One product is" if size == 1 else f"{size} products are"
+    if step["step_high"] < worthwhile or step["step_low"] > 0:
+        return [*opening, f"{count} enough: another would add only {adds}."]
+    return [
+        *opening,
+        f"{count} enough as far as this study shows: another would add {adds}, which may be nothing.",
+    ]
+
+
+def rivals(alternatives: pd.DataFrame) -> list[str]:
+    if alternatives.empty:
+        return []
+    close = alternatives[alternatives["chance_better"] >= CLOSE]
+    first = (close if len(close) else alternatives).iloc[0]
+    if close.empty:
+        return [f"The choice is clear: the next best, {first['line']}, is {first['loss']:.2f} points behind."]
+    others = f" The study cannot rule out {'; '.join(close['line'][1:4])} either." if len(close) > 1 else ""
+    return [
+        f"The choice is close: {first['line']} is only {first['loss']:.2f} points behind, and has a "
+        f"{first['chance_better']:.0%} chance of being the better.{others}"
+    ]
+
+
+def private_liking(replicated: bool, sizes: int) -> list[str]:
+    if sizes == 1:
+        return []
+    if replicated:
+        return ["The gains include private liking for single products, as far as the replicates show any."]
+    return [
+        "Without replicates, a private liking for one product cannot be told from noise, so the gains "
+        "leave it out."
+    ]

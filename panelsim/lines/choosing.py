@@ -19,7 +19,8 @@ def best_lines(liking: Array, size: int, keep: Line = ()) -> list[list[Line]]:
     for count in range(1, size + 1):
         offered = keep if count <= len(keep) else tuple(range(len(liking)))
         width = max(TRIES // len(offered) // max(count - 1, 1), 10)
-        values, exchanged = _extended(liking, leaders[-1][:width], offered), set()
+        values = _extended(liking, leaders[-1][:width], offered)
+        exchanged: set[Line] = set()
         while fresh := set(_ranked(values)[:EXCHANGED]) - exchanged:
             exchanged |= fresh
             shorter = {

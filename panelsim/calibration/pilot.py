@@ -18,7 +18,7 @@ from panelsim.segmentation.segment import FEWEST_ASSESSORS, segment
 
 Array = NDArray[np.float64]
 
-MISFIT = 0.03  # how far the SD of a simulated typical pair strays from that of a whole real study
+MISFIT = 0.04  # how far the SD of a simulated typical pair can stray from that of a whole real study
 
 
 @dataclass(frozen=True)

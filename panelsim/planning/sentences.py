@@ -129,8 +129,9 @@ def _goal(goal: Goal, found: Estimates) -> str:
 
 def _phrase(name: str, value: str, found: Estimates) -> str:
     scenario = found.candidate.scenario
+    plan = scenario.plan
     return MEASURES[name].phrase.format(
-        value, **dict(scenario.plan) | {"difference": difference_of(scenario)}
+        value, difference=difference_of(scenario), margin=plan.margin, line_size=plan.launched
     )
 
 

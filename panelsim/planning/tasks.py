@@ -23,7 +23,7 @@ def run_replicate(
     scenario: Scenario, design: Design | None, own: Mapping[str, Any], seed: int, analysis: str
 ) -> dict[str, float]:
     """Every measure that rests on the analysis, since the others cost nothing more."""
-    replicate = Replicate(_drawn(scenario, seed), seed, design, own, doubts_the_pilot=True)
+    replicate = Replicate(_drawn(scenario, seed), seed, design, own, in_a_plan=True)
     return {
         name: measure.compute(replicate)
         for name, measure in MEASURES.items()

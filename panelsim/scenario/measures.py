@@ -45,6 +45,12 @@ def _a_best_product(scenario: Scenario) -> str | None:
     return "needs a best product, but in this scenario all are liked alike. Use power, with plan.difference"
 
 
+def _a_choice(scenario: Scenario) -> str | None:
+    if scenario.plan.launched < scenario.products.count:
+        return None
+    return "needs more products than the line holds, or there is nothing to choose. Lower plan.line_size"
+
+
 def _margin(scenario: Scenario) -> str | None:
     return None if scenario.plan.margin else "needs plan.margin, the loss that can be tolerated, such as 0.4"
 
@@ -69,6 +75,7 @@ class Measure:
     lower_is_better: bool = False
     requires: tuple[Requirement, ...] = ()
     can_be_a_goal: bool = True
+    decimals: int = 2  # of an amount
 
     @property
     def finds_segments(self) -> bool:
@@ -78,7 +85,7 @@ class Measure:
         return next(filter(None, (requirement(scenario) for requirement in self.requires)), None)
 
     def text(self, value: float) -> str:
-        return f"{value:.2f}" if self.kind == "amount" else f"{value:.0%}"
+        return f"{value:.{self.decimals}f}" if self.kind == "amount" else f"{value:.0%}"
 
     def estimate(self, values: NDArray[np.float64], level: float = 0.95) -> tuple[float, float, float]:
         """The mean of those that are known, with an interval: Wilson's for yes or no, else Student's.
@@ -151,6 +158,10 @@ MEASURES = {
     "means_rmse": Measure(
         "Error of means", "misses product means by {} points",
         "comparison", lambda r: np.std(r.errors_of_means), "amount", lower_is_better=True,
+    ),
+    "launch_loss": Measure(
+        "Liking lost at launch", "loses {} points by launching its line of {line_size} and not the best one",
+        "launch", lambda r: r.launch_loss, "amount", lower_is_better=True, requires=(_a_choice,), decimals=3,
     ),
     "model_rmse": Measure(
         "Error of formulas", "predicts each assessor's liking to {} points (RMSE)",

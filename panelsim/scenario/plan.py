@@ -23,6 +23,7 @@ from panelsim.scenario.measures import MEASURES
 from panelsim.segmentation.catalogue import DEFAULT_METHOD, METHODS
 
 USUAL_SEARCH = (20, 2000)
+USUAL_LINE = 2
 QUESTIONS = ("plan.difference", "plan.margin", "plan.line_size")
 
 Assessors = Annotated[Count, Field(le=MAX_ASSESSORS)]
@@ -103,6 +104,10 @@ class Plan(Table):
                     f"plan.vary cannot vary {key}. Of a plan's keys, it takes {', '.join(QUESTIONS)}."
                 )
         return self
+
+    @property
+    def launched(self) -> int:
+        return self.line_size or USUAL_LINE
 
 
 def _flattened(table: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

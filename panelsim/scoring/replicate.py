@@ -17,6 +17,7 @@ from panelsim.scoring import doubt, truth
 from panelsim.scoring.pair import PairTest, difference_of, median_pair, with_difference
 
 if TYPE_CHECKING:  # these load when they are used, which a plan for power never does
+    from panelsim.lines.launch import Launch
     from panelsim.modelling.result import Models
     from panelsim.segmentation.result import Segmentation
 
@@ -34,7 +35,7 @@ class Replicate:
     seed: int
     design: Design | None = None
     own: Mapping[str, Any] = field(default_factory=dict)
-    doubts_the_pilot: bool = False
+    in_a_plan: bool = False  # which doubts the pilot, and reads no intervals
 
     @cached_property
     def study(self) -> Study:
@@ -72,6 +73,23 @@ class Replicate:
         return fit_models(self.study.responses, self.study.products, segments=found and found.assignments)
 
     @cached_property
+    def launch(self) -> "Launch":
+        from panelsim.lines.launch import launch_from
+        from panelsim.lines.markets import ROUGH_REFITS
+
+        tastes = getattr(getattr(vars(self).get("segmentation"), "fitted", None), "tastes", None)
+        rough: dict[str, Any] = {"refits": ROUGH_REFITS} if self.in_a_plan else {}
+        return launch_from(
+            self.comparison, tastes, min(self.scenario.plan.launched, self.scenario.products.count), **rough
+        )
+
+    @cached_property
+    def launch_loss(self) -> float:
+        return truth.launch_loss(
+            truth.market(self.study, self.own), self.launch.line(self.scenario.plan.launched)
+        )
+
+    @cached_property
     def formulas(self) -> truth.Predictions:
         return truth.predictions(self.study, self.models)
 
@@ -98,7 +116,7 @@ class Replicate:
 
     @cached_property
     def _people(self) -> Scenario:
-        return doubt.plausible(self.scenario, self.seed) if self.doubts_the_pilot else self.scenario
+        return doubt.plausible(self.scenario, self.seed) if self.in_a_plan else self.scenario
 
     def _pair_test(self, difference: float) -> PairTest:
         standard, scenario = is_standard(self.scenario, self.own), self.scenario

@@ -4,6 +4,7 @@ import pandas as pd
 
 from panelsim.comparison import report as comparison
 from panelsim.designs import report as designs
+from panelsim.lines import report as lines
 from panelsim.modelling import report as models
 from panelsim.panel import report as study
 from panelsim.report.findings import Findings, Section
@@ -20,6 +21,7 @@ def findings(scored: ScoredStudy) -> Findings:
     parts = [
         segments.findings(scored.segmentation) if scored.segmentation else None,
         comparison.findings(scored.comparison) if scored.comparison else None,
+        lines.findings(scored.launch) if scored.launch else None,
         models.findings(scored.models) if scored.models else None,
         study.findings(scored.study),
         designs.findings(scored.study.design),

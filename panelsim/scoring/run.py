@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from panelsim.comparison.compare import Comparison
+from panelsim.lines.launch import Launch
 from panelsim.modelling.result import Models
 from panelsim.panel.study import Study, simulate
 from panelsim.report.result import Result
@@ -25,12 +26,13 @@ if TYPE_CHECKING:
 LEFT_OUT = {
     "comparison": "Products were not compared",
     "segmentation": "Segments were not sought",
+    "launch": "No line was chosen",
     "models": "No formulas were fitted",
 }
 
 
 def run(scenario: ScenarioSource, seed: int | None = None, **own: Any) -> "ScoredStudy":
-    """Simulate one study, then compare, segment and model its ratings as if they were real.
+    """Simulate one study, then analyse its ratings in every way, as if they were real.
 
     `own` is `assessors=` or `scheduler=`, as `simulate` takes them.
     """
@@ -54,6 +56,7 @@ class ScoredStudy(Result):
     study: Study
     comparison: Comparison | None
     segmentation: Segmentation | None
+    launch: Launch | None
     models: Models | None
     left_out: list[str]
 
@@ -78,7 +81,7 @@ class ScoredStudy(Result):
 
     @property
     def _parts(self) -> list[Result]:
-        parts = [self.study.design, self.comparison, self.segmentation, self.models, self.study]
+        parts = [self.study.design, self.comparison, self.segmentation, self.launch, self.models, self.study]
         return [part for part in parts if part is not None]
 
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from panelsim.files.words import listed
 from panelsim.scoring.replicate import Replicate
 from panelsim.scoring.truth import true_means
 
@@ -37,6 +38,16 @@ def on_products(replicate: Replicate, scores: Scores) -> str:
     )
 
 
+def on_line(replicate: Replicate, scores: Scores) -> str:
+    if "launch_loss" not in scores:
+        return ""
+    line, loss = replicate.launch.line(replicate.scenario.plan.launched), scores["launch_loss"]
+    verdict = (
+        f"is truly liked {loss:.2f} points less than the best" if loss >= 0.005 else "is truly as good as any"
+    )
+    return f"Its line of {len(line)}, {listed(line)}, {verdict}."
+
+
 def on_models(replicate: Replicate, scores: Scores) -> str:
     if "model_rmse" not in scores:
         return ""
@@ -47,4 +58,4 @@ def on_models(replicate: Replicate, scores: Scores) -> str:
     )
 
 
-ALL = (on_segments, on_products, on_models)
+ALL = (on_segments, on_products, on_line, on_models)

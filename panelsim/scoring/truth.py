@@ -1,12 +1,16 @@
 """What the analyses found, beside the truth. Only this layer sees both."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
+from panelsim.panel.assessor import Assessor
+from panelsim.panel.panel import Panel
 from panelsim.panel.study import Study
 
 if TYPE_CHECKING:
@@ -16,6 +20,7 @@ if TYPE_CHECKING:
 Array = NDArray[np.float64]
 Labels = NDArray[np.intp]
 
+MARKET = 8000  # people
 UNTESTED_RECIPES = 100
 SCORED_ASSESSORS = 5000
 
@@ -46,6 +51,28 @@ def true_segments(study: Study, found: "Segmentation") -> Labels:
 
 def true_means(study: Study) -> pd.Series:
     return pd.Series(study.product_means, study.design.products)
+
+
+def market(study: Study, own: Mapping[str, Any]) -> pd.DataFrame:
+    """People by products: the true liking of everyone who might buy, and not just of those who tasted."""
+    scenario, design, people = study.scenario, study.design, MARKET // (4 if own else 1)
+    larger = scenario.resolved(panel=scenario.panel.resolved(assessors=people))
+    design = replace(design, order=np.resize(design.order, (people, len(design.session))), labels=None)
+    try:
+        panel = Panel(larger, design=design, assessors=own.get("assessors", Assessor))
+        liking = scenario.as_marked(panel.true_liking())
+    except LookupError:  # a class may hold a table of just this panel's people
+        liking = study.liking.to_numpy()
+    return pd.DataFrame(liking - liking.mean(axis=0) + study.product_means, columns=list(design.products))
+
+
+def launch_loss(market: pd.DataFrame, line: Sequence[str]) -> float:
+    """How much more people would like their favourite in the best line of that size."""
+    from panelsim.lines.choosing import best_lines
+
+    best = market.columns[list(best_lines(np.ascontiguousarray(market.T), len(line))[-1][0])]
+    values = [market[list(each)].to_numpy().max(axis=1).mean() for each in (best, line)]
+    return float(max(values[0] - values[1], 0))
 
 
 class Predictions(NamedTuple):

@@ -71,3 +71,29 @@ def test_the_adjusted_rand_index_is_scikit_learns(labels):
 
 def test_segments_are_paired_off_whatever_their_numbers():
     assert truth.recovery(np.array([0, 0, 0, 1, 1]), np.array([1, 1, 0, 0, 0])).correct == 0.8
+
+
+OPPOSED = [{"liking": [7, 3, 5.6, 5.5]}, {"liking": [3, 7, 5.6, 5.5]}]
+
+
+def test_a_line_loses_what_its_peoples_favourites_fall_short_by():
+    (replicate,) = replicates(1, 4, segments=OPPOSED, personal=0, behaviour=NORMAL)
+    market = truth.market(replicate.study, {})
+    losses = [truth.launch_loss(market, line) for line in (["P2", "P1"], ["P3", "P4"], ["P1", "P3"], ["P1"])]
+    assert losses == pytest.approx([0, 1.4, 0.7, 0.6], abs=0.03)
+    assert mean("launch_loss", [replicate]) == 0
+
+
+def test_run_scores_its_line_by_own_assessors_tastes_and_a_plan_can_aim_for_it():
+    class Contrary(panelsim.Assessor):
+        on_arrays = True
+
+        def taste(self):
+            return -super().taste()
+
+    plan = {"line_size": 1, "replicates": 2, "goal": {"launch_loss": 0.05}}
+    scenario = replicates(1, 4, plan, means=[7, 6, 5, 3], personal=0.3)[0].scenario
+    scored = panelsim.run(scenario, assessors=Contrary)
+    assert scored.scores["launch_loss"] == 0 and scored.scores["best_product"]
+    assert "Its line of 1, 'P4', is truly as good as any." in scored.answer()
+    assert "loses at most 0.050 points" in panelsim.plan(scenario, jobs=1).attrs["answer"]

@@ -115,7 +115,8 @@ def _continues_header(grid: Grid, top: int, below: Rows) -> bool:
     if len(below) < 3 or below[0] > top + 2:
         return False
     row, body = grid.cells[:2000, below[0]], grid.cells[:2000, below[1:]]
-    if np.count_nonzero(row) < 2 or np.isin(row[row != BLANK], body).any():
+    recurs = np.append(row[0] in body[0], np.isin(row[1:], body[1:]))  # a product may share a person's name
+    if np.count_nonzero(row) < 2 or (recurs & (row != BLANK)).any():
         return False
     texts = grid.texts.take(row)
     numbers, worded = plain_numbers(texts), ~is_missing(texts)

@@ -18,6 +18,7 @@ FEW_LINES = 16  # up to which every run of lines is tried as a base
 EVERY_BASE = 9  # lines, or a few more if any is suspect
 NEAR_AN_END = 10
 BY_CHANCE = 1e-3
+_EXACT = ("maximum", "minimum", "median", "sum", "range", "difference", "count")  # never rounded
 
 
 def summaries(values: Values, products: Sequence[str], people: Sequence[str]) -> list[dict[int, str]]:
@@ -39,7 +40,7 @@ def _among_products(values: Values, names: Sequence[str]) -> dict[int, str]:
     suspect = named | unlike | _outermost(values, ~named & ~unlike)
     tried = suspect | _near_an_end(len(values), 2 * FEW_LINES)
     bases = _bases(~_off_range(values), suspect, unlike)
-    chance = _chance(values, ~suspect) * len(bases)
+    tries, pool = len(bases), values[~suspect] if (~suspect).any() else values
     first_cells = values[:, np.argsort(np.isnan(values).sum(axis=0), kind="stable")[:6]]
     hopeful = bases[list(_matches(first_cells, bases, tried, gaps=1))]
     bases = _unique([~suspect, *hopeful])
@@ -47,14 +48,22 @@ def _among_products(values: Values, names: Sequence[str]) -> dict[int, str]:
     def plainness(match: tuple[int, dict[int, str]]) -> tuple[int, ...]:
         """The sum of two products makes each of them a difference too, so the plainest base goes first."""
         base = bases[match[0]]
-        return -len(match[1]), int(unlike[base].sum()), int(named[base].sum()), int(suspect[base].sum())
+        oddities = (unlike[base], named[base], suspect[base], values[base] <= 0)
+        return -len(match[1]), *(int(each.sum()) for each in oddities)
+
+    def is_proof(line: int, what: str, base: Mask, explained: list[int]) -> bool:
+        """Among so many bases, some will fit a product by luck. The one of all the others is no such luck."""
+        natural = (base | unlike)[np.delete(np.arange(len(base)), explained)].all() and base.sum() > 2
+        if not (natural or unlike[line] or named[line] or what in _EXACT or (values[line] % 1 > 0).any()):
+            return False
+        rare = _chance(values[line], values[base], pool, what) * (10 if natural else tries) < BY_CHANCE
+        return rare and (named[line] or _has_its_own_pattern(values, line, base))
 
     found: dict[int, str] = {}
     in_use = np.zeros(len(values), bool)
     for base, lines in sorted(_matches(values, bases, tried).items(), key=plainness):
         lines = {line: what for line, what in lines.items() if not in_use[line] and line not in found}
-        rare = [line for line in lines if chance[line] < BY_CHANCE]
-        proven = any(named[line] or _has_its_own_pattern(values, line, bases[base]) for line in rare)
+        proven = any(is_proof(line, what, bases[base], list(lines)) for line, what in lines.items())
         lines = {line: what for line, what in lines.items() if proven or named[line]}
         if lines and not bases[base][list(found)].any():
             found |= {line: f"the {what} of others" for line, what in lines.items()}
@@ -136,7 +145,7 @@ def _off_range(values: Values) -> Mask:
         return counts < 0
     lows, highs = (np.sort(each.reduce(values[counts > 0], axis=1)) for each in (np.fmin, np.fmax))
     spare = min(4, (len(lows) - 1) // 2)
-    beyond = (values > max(highs[-1 - spare], 10)) | (values < min(lows[spare], 0))
+    beyond = (values > max(highs[-1 - spare], 10)) | (values < min(lows[spare], -10))
     return beyond.sum(axis=1) > 0.3 * counts
 
 
@@ -202,6 +211,7 @@ def _matches(values: Values, bases: Mask, tried: Mask, gaps: float = 0.25) -> di
         ~bases & tried & (~np.isnan(values)).any(axis=1) & (bases.sum(axis=1) > 1)[:, None]
     )
     used, base = np.unique(base, return_inverse=True)
+    forgiven = _unlike_ratings(values)[line]  # a rating may have been corrected since
     typed, tolerance = values[line], _rounding(values)[line, None]
     found: dict[int, dict[int, str]] = {}
     for what, statistic in _statistics(values, bases[used]) if len(used) else ():
@@ -209,7 +219,7 @@ def _matches(values: Values, bases: Mask, tried: Mask, gaps: float = 0.25) -> di
         agree, known = np.abs(typed - expected) <= tolerance, ~np.isnan(expected)
         blank = (known & np.isnan(typed)).sum(axis=1)
         slips = (known & ~agree).sum(axis=1) - blank * (blank <= gaps * known.sum(axis=1))
-        for pair in np.flatnonzero((slips <= agree.sum(axis=1) // 20) & (agree.sum(axis=1) > 1)):
+        for pair in np.flatnonzero((slips <= forgiven * (agree.sum(axis=1) // 20)) & (agree.sum(axis=1) > 1)):
             found.setdefault(int(used[base[pair]]), {}).setdefault(int(line[pair]), what)
     return found
 
@@ -248,15 +258,14 @@ def _statistics(values: Values, bases: Mask) -> list[tuple[str, Values]]:
     ]  # fmt: skip
 
 
-def _chance(values: Values, plain: Mask) -> NDArray[np.float64]:
-    """How likely a real product is to hit each line's values, if it is rated as the others are."""
-    pool = values[plain] if plain.any() else values
-    usual, counts = np.unique(pool[~np.isnan(pool)], return_counts=True)
-    if len(usual) == 0:
-        return np.ones(len(values))
-    place = np.minimum(np.searchsorted(usual, values), len(usual) - 1)
-    share = np.where(usual[place] == values, counts[place] / counts.sum(), 0)
-    return np.where(np.isnan(values), 1, np.clip(1.5 * share, 0.02, 1)).prod(axis=1)
+def _chance(line: Values, base: Values, pool: Values, what: str) -> float:
+    """How likely a real product is to hit those values: as others do, as each person does, or as it does."""
+    known = ~np.isnan(line)
+    line, base, pool = line[known], base[:, known], pool[~np.isnan(pool)]
+    shares = [np.mean(pool[:2000, None] == line, axis=0), np.mean(base == line, axis=0)]
+    if what != "count" or len(np.unique(pool)) < 7:
+        shares.append(np.mean(line[:, None] == line, axis=0))
+    return float(np.clip(1.2 * np.max(shares, axis=0), 0.02, 1).prod())
 
 
 def _has_its_own_pattern(values: Values, line: int, base: Mask) -> bool:

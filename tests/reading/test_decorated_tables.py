@@ -138,3 +138,14 @@ def test_the_same_ratings_or_a_question_whose_answer_gives_them(first, tmp_path)
     outcomes = {seed: outcome(seed, tmp_path / "r.csv") for seed in range(first, first + 100)}
     assert {seed: each for seed, each in outcomes.items() if each in ("misread", "dead end")} == {}
     assert list(outcomes.values()).count("read") > 50
+
+
+@pytest.mark.parametrize("scale", [(0, 1), (1, 3), (0, 4), (1, 5), (-4, 4)])
+def test_products_that_people_agree_on_are_not_taken_for_summaries(scale):
+    """On a short scale, one product's ratings are often the median or the rounded mean of some others'."""
+    rng = np.random.default_rng(0)
+    for _ in range(15):
+        liking = rng.normal(0.58, 0.1, 6) + rng.normal(0, 0.1, (60, 1)) + rng.normal(0, 0.07, (60, 6))
+        marks = (scale[0] + np.ptp(scale) * liking.clip(0, 1)).round()
+        table = pd.DataFrame(marks, columns=list("ABCDEF")).rename_axis("Consumer")
+        assert len(panelsim.read_ratings(table, scale=scale)) == 360

@@ -15,7 +15,7 @@ from panelsim.reading.wide.block import Block, Mask
 from panelsim.reading.wide.screening import numeric, worded_groups
 
 _PLAIN_JOINT = re.compile(r"\s+[-–—|/]\s+|\s*[:|\[]\s*|(?<=\?)\s+(?=\w)")
-_ANY_JOINT = re.compile(r"[\s_.\-(]+|(?<=[a-z])(?=[A-Z]|\d{3})|(?<=\d{3})(?=[A-Za-z])")
+_ANY_JOINT = re.compile(r"[\s_.(]+|(?<=\w)-(?=\w)|(?<=[a-z])(?=[A-Z]|\d{3})|(?<=\d{3})(?=[A-Za-z])")
 _NUMBERED_QUESTION = re.compile(r"Q\d+\w?\b", re.IGNORECASE)
 # Products that differ in two ways also make a grid of headings.
 _LEVEL = re.compile(

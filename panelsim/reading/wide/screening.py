@@ -168,18 +168,21 @@ def _unlike_its_neighbours(block: Block) -> Mask:
     usual = max(set(forms), key=forms.count, default="")
     for line in np.flatnonzero(np.isfinite(highs)) if len(values) > 2 else ():
         own = values[line][np.isfinite(values[line])]
-        if forms[line] == usual and forms.count(usual) > 1 and (highs[line] > 2 or len(own) < 20):
+        two_codes = highs[line] <= 2 and len(own) >= 20 and np.nanmedian(highs) > 5
+        if forms[line] == usual and forms.count(usual) > 1 and not two_codes:
             continue  # named in one series with the other products
         others, tops = np.delete(values, line, axis=0), np.delete(highs, line)
         pool, tops = others[np.isfinite(others)], np.sort(tops[np.isfinite(tops)])
         if len(tops) < 2:
             continue
         top = tops[len(tops) // 2]
-        whole = not (own % 1).any()
-        coded = whole and lows[line] <= 1 and highs[line] <= top - max(2, top / 3) and len(own) >= 8
+        abrupt = np.mean(own == highs[line]) >= 0.12 or lows[line] < pool.min()  # ratings tail off
+        early = 0 <= lows[line] <= 1 and highs[line] <= top - max(2, top / 3) and pool.min() >= 0
+        coded = early and abrupt and not (own % 1).any() and len(own) >= 10
         coded = coded and np.mean(pool > highs[line]) > 0.25 and _is_confined(own, pool)
-        filled_scale = top in (5, 7, 9, 10) and np.mean(tops == top) > 0.5
-        overshoots = filled_scale and np.mean((own > top) & ~np.isin(own, MISSING_CODES)) > 0.2
+        filled_scale = top in (5, 7, 9, 10) and np.mean(tops == top) > 0.6 and np.mean(pool == top) > 0.05
+        above = (own > top) & ~np.isin(own, MISSING_CODES)
+        overshoots = filled_scale and above.mean() > 0.2 and above.sum() > 3 and highs[line] > top + 2
         fractions = np.mean(own % 0.5 > 0) > 0.3 and np.mean((others % 0.5 > 0).any(axis=1)) < 0.5
         doubtful[line] = coded or overshoots or fractions or (top <= 15 < np.median(own) <= highs[line])
     return doubtful

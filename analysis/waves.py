@@ -4,13 +4,17 @@ python -m analysis.waves [replay] [saving] [lines] [honesty] [advice] [speed]
 """
 
 import sys
-import time
+from functools import partial
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 import panelsim
 from analysis.real_studies import real_studies
+from analysis.shared import cpu_seconds
+from panelsim.lines.launch import launch_from
+from panelsim.lines.markets import ROUGH_REFITS
 
 FIXED_SIZES = (120, 200, 360)
 
@@ -82,6 +86,31 @@ def saving(markets: int = 100, panels: int = 6) -> None:
         print(f"{products}, {each} | {worth(pd.DataFrame(losses))}", flush=True)
 
 
+def lines(markets: int = 40, panels: int = 3) -> None:
+    """Three segments, 12 products, 4 each. A pair's value is the mean of each person's better liked."""
+    losses = []
+    for market in range(markets):
+        plans = [scenario(12, 4, size, 1, market, segments=3) for size in (120, 240)]
+        plans += [scenario(12, 4, 120, 3, market, line, segments=3) for line in (1, 2)]
+        liking = panelsim.simulate(
+            plans[0].with_values({"panel.assessors": 20_000, "design.kind": "random"})
+        ).liking
+        value = {
+            frozenset(pair): liking[list(pair)].to_numpy().max(axis=1).mean()
+            for pair in combinations(liking, 2)
+        }
+        for seed in range(market * panels, (market + 1) * panels):
+            found = (
+                launch_from(
+                    panelsim.compare(panelsim.simulate(each, seed).responses), None, 2, refits=ROUGH_REFITS
+                )
+                for each in plans
+            )
+            losses.append([max(value.values()) - value[frozenset(each.line(2))] for each in found])
+    columns = ["one design of 120", "of 240", "3 waves of 40 aimed at a winner", "at a pair"]
+    print(pd.DataFrame(losses, columns=columns).agg(["mean", "sem"]).T.round(3))
+
+
 def honesty(panels: int = 1000) -> None:
     print("Seen as waves | false overall, any pair, one pair; winner missed | the same uncorrected")
     for products, each, assessors, waves in (
@@ -122,14 +151,16 @@ def advice(markets: int = 150, panels: int = 6) -> None:
 
 
 def speed() -> None:
-    for products, each, assessors in ((16, 4, 40), (16, 4, 40), (30, 6, 400), (100, 8, 4000)):
+    for products, each, assessors in ((16, 4, 40), (30, 6, 400), (100, 8, 4000)):
         ratings = panelsim.simulate(scenario(products, each, assessors, 1, 0)).responses
-        start = time.process_time()
-        panelsim.design(assessors=assessors, after=ratings)
-        print(f"{assessors} assessors, {each} of {products}: {time.process_time() - start:.3f} s")
+        winner, pair = (
+            cpu_seconds(partial(panelsim.design, None, each, assessors, after=ratings, line_size=size), 2)
+            for size in (1, 2)
+        )
+        print(f"{assessors} assessors, {each} of {products}: {winner:.3f} s, or for a pair {pair:.2f} s")
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (replay, saving, honesty, advice, speed)}
+    parts = {each.__name__: each for each in (replay, saving, lines, honesty, advice, speed)}
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -13,7 +13,7 @@ from panelsim.designs.kinds.table import KINDS
 from panelsim.designs.profile import sensory_distances
 from panelsim.designs.sheets.assessor_ids import checked_ids, numbered_on
 from panelsim.designs.sittings import Request, Sittings
-from panelsim.designs.waves.outlook import TooFewRatings, outlook_after
+from panelsim.designs.waves.outlook import Outlook, TooFewRatings, outlook_after
 from panelsim.files.words import listed
 from panelsim.ratings.allocation import Allocation
 from panelsim.ratings.coded import CodedRatings, code_ratings
@@ -73,8 +73,12 @@ def make_design(
     sittings = Sittings(int(size), int(sessions), int(replicates))
     asked = Request(len(names), sittings, int(count), everyone_gets, distance, seed)
 
-    if earlier is not None:
-        design = next_wave(earlier, names, asked, warm_up, line_size)
+    if after is not None and earlier is not None:
+        request.check_line_size(line_size, len(names))
+        outlook = outlook_after(after, earlier, names, sittings.size, line_size, seed)
+        design = replace(
+            laid_out(names, _next_wave(outlook, asked), sittings, warm_up, WAVE), outlook=outlook
+        )
         labels = numbered_on(pd.Index(taken), count) if labels is None else labels
     else:
         request.check_connectable(len(names), size, count)
@@ -84,22 +88,14 @@ def make_design(
     return replace(design, seed=seed, reference=reference, distance=distance, labels=labels, spare=spare)
 
 
-def next_wave(
-    ratings: CodedRatings, names: tuple[str, ...], asked: Request, warm_up: str | None, line_size: int
-) -> Design:
+def _next_wave(outlook: Outlook, asked: Request) -> Order:
     from panelsim.designs.waves.uneven import servings_due, uneven_order  # loads numba
 
-    request.check_line_size(line_size, len(names))
-    sittings, seed = asked.sittings, asked.seed
-    outlook = outlook_after(ratings, names, sittings.size, line_size, seed)
-    if sittings.size == len(names):
-        order = KINDS["complete"].order(asked)
-    else:
-        counts = servings_due(outlook.claim, sittings.size, asked.assessors, asked.reference)
-        order = uneven_order(
-            counts, sittings, asked.assessors, np.random.default_rng([seed, ratings.n_assessors])
-        )
-    return replace(laid_out(names, order, sittings, warm_up, WAVE), outlook=outlook)
+    if asked.sittings.size == asked.products:
+        return KINDS["complete"].order(asked)
+    counts = servings_due(outlook.claim, asked.sittings.size, asked.assessors, asked.reference)
+    rng = np.random.default_rng([asked.seed, outlook.n_assessors])
+    return uneven_order(counts, asked.sittings, asked.assessors, rng)
 
 
 def laid_out(

@@ -160,3 +160,19 @@ def test_a_dead_heat_between_well_known_leaders_is_a_reason_to_stop():
     wave = panelsim.design(3, 2, 20, after=ratings)
     assert wave.summary()["chance_right"] == pytest.approx(0.5, abs=0.04)
     assert wave.summary()["settled"] and "makes no difference" in str(wave)
+
+
+def test_a_wave_for_a_line_keeps_the_product_that_a_minority_loves():
+    segments = [{"share": 0.7, "liking": [7.5, 7.4, 7.3, 7.2, 2.5, 4]}, {"liking": [4, 4, 4, 4, 8.5, 4]}]
+    scenario = panelsim.Scenario(
+        products={"count": 6},
+        panel={"assessors": 150, "segments": segments, "personal": 0.3},
+        design={"per_assessor": 3},
+    )
+    ratings = panelsim.simulate(scenario).responses
+    winner, pair = (panelsim.design(assessors=30, after=ratings, line_size=size) for size in (1, 2))
+    assert "P5" not in set(winner.table()["product"]) and (pair.table()["product"] == "P5").sum() == 30
+    assert "P5" in pair.summary()["choice_so_far"] and "best line" in str(pair)
+    assert pair.tables()["chances"]["chance"].sum() == pytest.approx(2)
+    in_waves = scenario.with_values({"panel.assessors": 200, "design.waves": 2, "plan.line_size": 2})
+    assert (panelsim.simulate(in_waves).design.order[100:] == 4).sum() > 90

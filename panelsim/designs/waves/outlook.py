@@ -16,6 +16,7 @@ DRAWS = 2000
 # Real products' means have an SD near 0.65 where ratings have a residual SD near 1.7. A first wave that
 # suggests less is not believed, since that would make every product look as good as the leader.
 LEAST_PRODUCT_VARIANCE = 0.15  # of the residual variance
+MOST_LINES = 120
 SURE_ENOUGH = 0.9
 SLIGHT_LOSS = 0.012  # of the residual SD, so about 0.02 points of the 9-point scale
 
@@ -55,12 +56,19 @@ class Outlook:
 
 
 def outlook_after(
-    ratings: CodedRatings, products: tuple[str, ...], size: int, line_size: int, seed: int
+    table: pd.DataFrame,
+    ratings: CodedRatings,
+    products: tuple[str, ...],
+    size: int,
+    line_size: int,
+    seed: int,
 ) -> Outlook:
     """Each assessor gets `size` products. One with no rating yet is taken to be as good as any."""
     rng = np.random.default_rng([seed, 3])
     rated = ratings.products.astype(str).get_indexer(pd.Index(products))
     lines, values, chosen, noise = _single_products(ratings, rated, rng)
+    if line_size > 1:
+        lines, values, chosen = *_leading_lines(table, products, line_size, seed), 0
     member = np.zeros((len(lines), len(products)))
     np.put_along_axis(member, lines, 1, axis=1)
     winner, ranked = values.argmax(axis=1), np.sort(values, axis=1)
@@ -70,6 +78,8 @@ def outlook_after(
     claim = chance + 1e-3 * runners_up + 1e-9
     if (rated < 0).any():  # new products are compared with the old through the leader
         claim[lines[chosen]] = claim.max()
+        if line_size > 1:  # no line holds them yet
+            claim[rated < 0], chance[rated < 0] = claim.max(), np.nan
     return Outlook(
         products, ratings.n_assessors, chance, claim, tuple(products[each] for each in lines[chosen]),
         float(np.mean(winner == chosen)), float(np.mean(ranked[:, -1] - values[:, chosen])),
@@ -105,3 +115,24 @@ def _single_products(
         int(np.where(rated < 0, -np.inf, means[rated]).argmax()),
         noise**0.5,
     )
+
+
+def _leading_lines(
+    table: pd.DataFrame, products: tuple[str, ...], size: int, seed: int
+) -> tuple[NDArray[np.intp], Array]:
+    """The lines that `launch` ranks highest, the best first, and draws of their true values."""
+    from panelsim.comparison.compare import compare  # these are slow to import, and seldom needed
+    from panelsim.lines.choosing import best_lines
+    from panelsim.lines.launch import launch_from
+    from panelsim.lines.markets import ROUGH_REFITS
+
+    try:
+        found = launch_from(compare(table, waves=False), None, size, seed=seed, refits=ROUGH_REFITS)
+    except InputError as error:
+        raise TooFewRatings(error) from None
+    place = pd.Index(products).get_indexer(found.tastes.ratings.products.astype(str))
+    offered = np.flatnonzero(place >= 0)
+    if len(offered) < size:
+        raise TooFewRatings(f"A line of {size} needs ratings of at least that many of the wave's products.")
+    lines = offered[np.array(best_lines(found.markets.blended()[offered], size)[-1][:MOST_LINES])]
+    return place[lines], np.column_stack([found.markets.values(tuple(line)) for line in lines])

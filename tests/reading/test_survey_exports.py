@@ -74,6 +74,7 @@ EXPORTS = {
     "SurveyMonkey": surveymonkey(CLEAN),
     "SurveyMonkey in words": surveymonkey(WORDED),
     "Google grid": google_forms(headed("How much do you like it? [{}]", WORDED)),
+    "remarks in a grid": headed("Liking [{}]", CLEAN.assign(Remarks="fine")),
     "Google scales": google_forms(headed("How much do you like {} overall?")),
     "question first": headed("Liking_{}").join(headed("Sweetness_{}", FIVE)),
     "questions above": pd.concat({"Aroma": FIVE, "Overall": CLEAN}, axis=1),

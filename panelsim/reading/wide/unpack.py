@@ -128,6 +128,8 @@ def _only_asked(block: Block, asked: Asked) -> Block:
     """A column outside the questions could still be a product whose heading is worded differently."""
     lines = np.arange(len(block.lines))
     chosen = np.isin(lines, list(asked.products)) | block.vouched_for
+    if screening.numeric(block)[chosen].mean() > 0.5:  # a matrix of ratings may end in a box for remarks
+        chosen &= (block.count(TEXT) < block.filled) | (block.filled == 0)
     if not block.options.rating_column:
         values = block.scores.values
         pool = values[chosen][np.isfinite(values[chosen])]

@@ -1,4 +1,4 @@
-"""A plan's power and false positives beside theory, and calibration beside the truth."""
+"""A plan's power beside counts and theory, the error rate of parity, and calibration beside the truth."""
 
 import sys
 
@@ -13,12 +13,11 @@ from panelsim.scoring.pair import difference_of, with_difference
 PANELS = 3000
 
 
-def rejections(scenario):
-    """How often the planned test of a pair, and the overall test, find a difference."""
+def counted_power(scenario):
     moved, pair = with_difference(scenario, difference_of(scenario))
     pair = [moved.products.names[each] for each in pair]
     found = (panelsim.compare(panelsim.simulate(moved, seed).responses) for seed in range(PANELS))
-    return np.mean([(each.difference(*pair).p_value < 0.05, each.p_value < 0.05) for each in found], axis=0)
+    return np.mean([each.difference(*pair).p_value < 0.05 for each in found])
 
 
 def power():
@@ -32,7 +31,7 @@ def power():
         )
         df, shift = assessors - 2, 0.5 / np.sqrt(2 / assessors)
         exact = stats.nct.sf(stats.t.isf(0.025, df), df, shift) if tables is textbook else np.nan
-        planned, counted = panelsim.plan(scenario, jobs=1)["power"].item(), rejections(scenario)[0]
+        planned, counted = panelsim.plan(scenario, jobs=1)["power"].item(), counted_power(scenario)
         print(f"{assessors} assessors: planned {planned:.3f}; counted {counted:.3f}; exact {exact:.3f}")
 
 
@@ -66,17 +65,6 @@ def parity(margin=0.4):
         print(f"{assessors} x {each} of 8: {np.mean(passed):.3f}")
 
 
-def false_positives():
-    equal = {"panel.means": [6.1] * 12, "plan.difference": 0, "panel.assessors": 120}
-    twice = {"design.replicates": 2, "design.sessions": 2}
-    for segments in (1, 3):
-        for name, values in {"once": {}, "replicated": twice}.items():
-            scenario = panelsim.load_scenario("bread").with_values(
-                {**equal, **values, "panel.segments": segments}
-            )
-            print(f"{segments} segments, {name}: pair and overall", rejections(scenario).round(3))
-
-
 def calibration(panels=20):
     bread, rows = panelsim.load_scenario("bread"), []
     for seed in range(panels):
@@ -101,5 +89,5 @@ def calibration(panels=20):
 
 
 if __name__ == "__main__":
-    for check in sys.argv[1:] or ["power", "parity", "false_positives", "calibration"]:
+    for check in sys.argv[1:] or ["power", "parity", "calibration"]:
         globals()[check]()

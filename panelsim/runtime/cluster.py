@@ -20,7 +20,14 @@ WORKER_SECONDS = 45
 LOOK_SECONDS = 0.5
 TASKS_A_THREAD = 3
 
+LOGGERS = ("distributed.client", "distributed.utils", "distributed.core", "distributed.batched")
+
 _RESUME = "Then run the same command again; it will go on from any work already saved."
+
+
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    """Dask logs them, even after closing, for the faults that get a message here."""
+    return not record.exc_info
 
 
 class Cluster:
@@ -33,15 +40,12 @@ class Cluster:
             ) from None
         self._address, self._checked, self._threads = address, set[str](), 0
         self._looked, self._idle_since = -float("inf"), float("inf")
-        # Dask logs tracebacks for the faults that get a message here.
-        self._log = logging.getLogger("distributed")
-        self._log_level = self._log.level
-        self._log.setLevel(logging.CRITICAL + 1)
+        for name in LOGGERS:
+            logging.getLogger(name).addFilter(_has_no_traceback)
         try:
             with warnings.catch_warnings(action="ignore"):  # of other versions, which are checked below
                 self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError):
-            self._log.setLevel(self._log_level)
             raise InputError(
                 f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, and give the "
                 "address that it prints, such as tcp://127.0.0.1:8786."
@@ -50,7 +54,6 @@ class Cluster:
     def close(self) -> None:
         with suppress(OSError):
             self._client.close(timeout=2)
-        self._log.setLevel(self._log_level)
 
     def map(
         self, function: Callable[..., Value], calls: Sequence[tuple[Any, ...]]

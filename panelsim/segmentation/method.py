@@ -52,7 +52,7 @@ class Method(Partition):
     def verdict(self) -> str:
         if self.preferred > 1:
             return "segments"
-        return "varied" if self.tastes.shared or self.tastes.private_variance or self.splits else "alike"
+        return "varied" if self.tastes.differ or self.tastes.private_variance or self.splits else "alike"
 
     @property
     def groups(self) -> Partition:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import fdtrc
+from scipy.special import fdtrc, ndtri
 
 from panelsim.ratings.coded import CodedRatings
 from panelsim.ratings.taste import starts
@@ -73,10 +73,12 @@ class Tastes:
         return int(((attentive.sum(axis=0) < 0.5) & ~self.ballot.flat).sum())
 
     @cached_property
-    def shared(self) -> bool:
-        """Whether people differ in a way that several products have in common."""
-        best = self.search.simplest_good()
-        return self.search.best(1).n_factors > 0 or best.n_classes > 1
+    def differ(self) -> bool:
+        """Whether people differ in a way that products share, or about one far more than the rest."""
+        smooth, tasters = self.search.best(1), np.count_nonzero(self.sample.replicates, axis=0)
+        excess = np.log(smooth.noise / np.median(smooth.noise)) * np.sqrt(tasters / 2)
+        stands_out = excess.max() > -ndtri(0.01 / len(excess))
+        return bool(smooth.n_factors or self.search.simplest_good().n_classes > 1 or stands_out)
 
     @cached_property
     def private_variance(self) -> float:

@@ -22,14 +22,15 @@ def lead_over_path(scores: Scores, mixture: Model, search: Search) -> float:
     """The mixture's merit less that of the best path. Paths start through its classes, and through
     those of the finest mixture in the `search`, which trace a bend better."""
     finer = search.best(min(max(search.fits)[0], LONGEST_ROUTE))
-    n_factors = max(mixture.n_factors - 1, 0)
-    directions = min(mixture.n_classes - 1 + mixture.n_factors - n_factors, MOST_DEGREE - 1)
-    merits = []
-    for degree in (directions, directions + 1):
-        steps = _PathSteps(scores, equal_spreads=True, degree=degree)
-        guides = [each for each in (mixture, finer) if each.n_classes <= LONGEST_ROUTE]
-        path = steps.fit([steps.through(each, n_factors) for each in guides], 20)
-        merits.append(path.fitness - scores.n_products * (degree + 1 + path.n_factors))
+    guides = [each for each in (mixture, finer) if each.n_classes <= LONGEST_ROUTE]
+    directions, merits = mixture.n_classes - 1 + mixture.n_factors, []
+    for n_factors in {mixture.n_factors, max(mixture.n_factors - 1, 0)}:
+        least = min(directions - n_factors, MOST_DEGREE - 1)
+        # Tastes in one direction have no bend, and a path that could fold there would hold a gap itself.
+        for degree in (least, least + 1)[:directions]:
+            steps = _PathSteps(scores, equal_spreads=True, degree=degree)
+            path = steps.fit([steps.through(each, n_factors) for each in guides], 20)
+            merits.append(path.fitness - scores.n_products * (degree + 1 + n_factors))
     return merit(mixture) - max(merits)
 
 

@@ -18,7 +18,7 @@ from panelsim.segmentation.threshold.gaps import Gap, distances, find_gaps
 from panelsim.segmentation.threshold.path import lead_over_path
 
 # Segments must pass every test, so together they err less often than any one.
-GAP_ALPHA, RIVAL_ALPHA = 0.1, 0.01
+GAP_ALPHA, RIVAL_ALPHA = 0.15, 0.01
 TWO_PEAKS = 2.0  # the distance from which two equal normal classes make two peaks
 EVEN_HALVES = math.sqrt(12)  # the distance between the halves of a flat spread, were there no noise at all
 USUAL_CUT = 3.0  # about how far apart a mixture puts the pieces of a spread
@@ -82,7 +82,7 @@ def chance_of_no_gap(gaps: list[Gap], assessors: float) -> float:
     be mere bends in it, so they must first pay a price that grows with the panel."""
     wide = [gap.evidence for gap in gaps if gap.distance > EVEN_HALVES]
     close = [gap.evidence - math.log(assessors) for gap in gaps if TWO_PEAKS < gap.distance <= EVEN_HALVES]
-    counted = np.array(wide + [each for each in close if each > 0]).clip(0)
+    counted = np.array(wide + close).clip(0)
     freedoms = np.arange(1, len(counted) + 1)
     chances = comb(len(counted), freedoms) / 2 ** len(counted)
     return float(chances @ chdtrc(freedoms, 2 * counted.sum())) if counted.any() else 1.0

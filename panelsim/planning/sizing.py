@@ -114,7 +114,9 @@ def size_needed(replicator: Replicator, chosen: Option, options: Sequence[Option
     if _follows_curve(chosen, goal):
         if not scenario.plan.search:
             alike = search_sizes(replicator, choice, goal, fewest, most)
-        size, low, high = _on_curve(alike, goal) or (chosen.size,) * 3
+        if (curve := _on_curve(alike, goal)) is None:  # every size tried is all but sure to do
+            return Needed(high=min(each.size for each in [chosen, *alike] if each.lead(goal) >= 0))
+        size, low, high = curve
         reach = math.hypot(math.log(high / low) / 2, ERRORS * 2 * doubt.spread_error(scenario))
         least = (cheapest(alike, goal) or chosen).size
         if least > RESOLUTION * size:  # the search began above it

@@ -89,6 +89,13 @@ def test_a_search_for_power_lands_on_the_textbook_size_and_computes_nothing_else
     assert table["power_replicates"].min() == 20 and not table["meets_goal"].iloc[0]
 
 
+def test_a_search_that_starts_too_high_gives_no_lower_end():
+    summary = panelsim.plan_study(
+        textbook({"search": [200, 300], "difference": 2, "replicates": 4}), jobs=1
+    ).summary()
+    assert (summary["assessors_low"], summary["assessors_high"]) == (None, 200)
+
+
 def test_a_list_of_sizes_says_when_fewer_would_do():
     table = panelsim.plan(textbook({"vary": {"panel.assessors": [30, 120]}, "replicates": 30}), jobs=1)
     assert re.search(r"has 120 assessors.*About 6\d would do", table.attrs["answer"])

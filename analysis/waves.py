@@ -86,9 +86,9 @@ def saving(markets: int = 100, panels: int = 6) -> None:
         print(f"{products}, {each} | {worth(pd.DataFrame(losses))}", flush=True)
 
 
-def lines(markets: int = 40, panels: int = 3) -> None:
+def lines(markets: int = 100, panels: int = 3) -> None:
     """Three segments, 12 products, 4 each. A pair's value is the mean of each person's better liked."""
-    losses = []
+    losses, covered = [], []
     for market in range(markets):
         plans = [scenario(12, 4, size, 1, market, segments=3) for size in (120, 240)]
         plans += [scenario(12, 4, 120, 3, market, line, segments=3) for line in (1, 2)]
@@ -100,15 +100,20 @@ def lines(markets: int = 40, panels: int = 3) -> None:
             for pair in combinations(liking, 2)
         }
         for seed in range(market * panels, (market + 1) * panels):
-            found = (
-                launch_from(
-                    panelsim.compare(panelsim.simulate(each, seed).responses), None, 2, refits=ROUGH_REFITS
-                )
-                for each in plans
-            )
-            losses.append([max(value.values()) - value[frozenset(each.line(2))] for each in found])
+            studies = (panelsim.compare(panelsim.simulate(each, seed).responses) for each in plans)
+            found = [launch_from(each, None, 2, refits=ROUGH_REFITS) for each in studies]
+            values = [value[frozenset(each.line(2))] for each in found]
+            losses.append(max(value.values()) - np.array(values))
+            gains = values - liking.mean()[[each.line(1)[0] for each in found]].to_numpy()
+            ends = np.array([each.gains.loc[1, ["low", "high"]] for each in found])
+            covered.append((ends[:, 0] <= gains) & (gains <= ends[:, 1]))
     columns = ["one design of 120", "of 240", "3 waves of 40 aimed at a winner", "at a pair"]
-    print(pd.DataFrame(losses, columns=columns).agg(["mean", "sem"]).T.round(3))
+    print(
+        pd.DataFrame(losses, columns=columns)
+        .agg(["mean", "sem"])
+        .T.assign(gain_covered=np.mean(covered, axis=0))
+        .round(3)
+    )
 
 
 def honesty(panels: int = 1000) -> None:

@@ -1,6 +1,7 @@
 """Simulation beside the same distortions in ordinary, object-at-a-time Mesa."""
 
 import itertools
+from operator import attrgetter, methodcaller
 
 import panelsim
 from analysis.shared import Race, cpu_seconds, plain_mesa
@@ -24,7 +25,8 @@ def measure() -> list[Race]:
             panel={"assessors": assessors, "segments": 3, **panel},
             design={"kind": "random", "per_assessor": each},
         )
-        ours = cpu_seconds(lambda scenario=scenario: panelsim.simulate(scenario, next(seeds)).tables(), 10)
-        job = f"simulate, {assessors:,} × {each}, {name.strip()}"
-        races.append(Race(job, ours, "plain Mesa", peer_seconds[assessors, each]))
+        for made, ask in (("ratings", attrgetter("responses")), ("all tables", methodcaller("tables"))):
+            ours = cpu_seconds(lambda s=scenario, ask=ask: ask(panelsim.simulate(s, next(seeds))), 20)
+            job = f"simulate, {assessors:,} × {each}, {name.strip()}, {made}"
+            races.append(Race(job, ours, "plain Mesa", peer_seconds[assessors, each]))
     return races

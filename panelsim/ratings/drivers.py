@@ -22,12 +22,19 @@ MOST_NAMED = 3
 
 @dataclass(frozen=True, eq=False)
 class Driver:
-    signs: dict[str, int]  # its attributes, the most typical first; -1 for those that fall as that one rises
+    signs: dict[
+        str, int
+    ]  # its attributes, the most typical first; -1 for those that fall as the driver rises
     score: Array  # of each product, with mean 0 and SD 1
+
+    def towards(self, liking: Array) -> "Driver":
+        """Turned, if need be, so that the products with more of it are the better liked."""
+        turn = -1 if self.score @ liking < 0 else 1
+        return Driver({name: turn * sign for name, sign in self.signs.items()}, turn * self.score)
 
     def name(self, direction: float = 1) -> str:
         """As in "more sweet / thick, less acid". A negative `direction` gives the opposite."""
-        sides = {"more": 1, "less": -1} if direction >= 0 else {"less": 1, "more": -1}
+        sides = {"more": 1, "less": -1} if direction >= 0 else {"more": -1, "less": 1}
         named = list(self.signs)[: MOST_NAMED + (len(self.signs) == MOST_NAMED + 1)]
         parts = {word: [each for each in named if self.signs[each] == sign] for word, sign in sides.items()}
         said = ", ".join(f"{word} {' / '.join(names)}" for word, names in parts.items() if names)

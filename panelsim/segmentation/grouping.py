@@ -31,12 +31,12 @@ class Grouping:
     @property
     def probabilities(self) -> Array:
         """The caller's assessors by parts."""
-        return self._membership[self.ordered.rows]
+        return self.membership[self.ordered.rows]
 
     def profiles(self, part: str) -> pd.DataFrame:
         ratings, columns = self.ordered.ratings, self.ordered.columns
         liking, margin = (
-            self._means[:, columns].ravel(),
+            self.means[:, columns].ravel(),
             INTERVAL * self._resampled.mean_error[:, columns].ravel(),
         )
         bounded = np.clip([liking, liking - margin, liking + margin], ratings.scale.low, ratings.scale.high)
@@ -49,29 +49,30 @@ class Grouping:
         )
 
     def sizes(self, part: str) -> pd.DataFrame:
-        share, margin = self._membership.mean(axis=0), INTERVAL * self._resampled.share_error
+        share, margin = self.membership.mean(axis=0), INTERVAL * self._resampled.share_error
         return pd.DataFrame(
             {
                 part: np.arange(1, self.count + 1),
-                "assessors": np.bincount(self._membership.argmax(axis=1), minlength=self.count),
+                "assessors": np.bincount(self.membership.argmax(axis=1), minlength=self.count),
                 "share": share,
                 "low": np.maximum(share - margin, 0),
                 "high": np.minimum(share + margin, 1),
                 "stability": self._resampled.stability,
-                "best_liked": self.ordered.ratings.products[self._means.argmax(axis=1)],
-                "least_liked": self.ordered.ratings.products[self._means.argmin(axis=1)],
+                "best_liked": self.ordered.ratings.products[self.means.argmax(axis=1)],
+                "least_liked": self.ordered.ratings.products[self.means.argmin(axis=1)],
             }
         ).round(4)
 
     @cached_property
-    def _membership(self) -> Array:
+    def membership(self) -> Array:
         membership = self.partition.membership
         return membership[:, np.argsort(-membership.sum(axis=0), kind="stable")]
 
     @cached_property
-    def _means(self) -> Array:
-        return segment_means(self.adjusted, self._membership)
+    def means(self) -> Array:
+        """Parts by products."""
+        return segment_means(self.adjusted, self.membership)
 
     @cached_property
     def _resampled(self) -> Resampled:
-        return resample(self.partition, self.adjusted, self._membership, self.resamples, self.seed)
+        return resample(self.partition, self.adjusted, self.membership, self.resamples, self.seed)

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from panelsim.report.style import COLOURS, GREY, new_figure, plain, series_style
+from panelsim.report.style import COLOURS, new_figure, plain, series_style
 
-MOST_POINTS = 800
 MOST_PRODUCTS = 40
 
 
@@ -32,28 +31,6 @@ def plot_profiles(
     axes.set_yticks(rows, [plain(name) for name in profiles["product"].iloc[shown]])
     axes.set(xlabel=axis, ylim=(-0.6, len(shown) - 0.4))
     figure.legend(loc="outside upper center", ncols=min(len(sizes), 4), frameon=False)
-    return figure
-
-
-def plot_preference_map(assessors: pd.DataFrame, products: pd.DataFrame, part: str) -> Figure:
-    figure, axes = new_figure(height=5)
-    sample = assessors.iloc[:: len(assessors) // MOST_POINTS + 1]
-    for group, members in sample.groupby("group"):
-        style = series_style(group - 1) | {"markersize": 4, "markeredgewidth": 0, "alpha": 0.55}
-        axes.plot(members["x"], members["y"], linestyle="", label=f"{part.capitalize()} {group}", **style)
-    length = np.hypot(products["x"], products["y"])
-    reach = np.quantile(np.hypot(sample["x"], sample["y"]), 0.97) / length.max()
-    for product in products.loc[length.nlargest(15).index].itertuples():
-        x, y = reach * product.x, reach * product.y
-        axes.plot([0, x], [0, y], color=GREY, linewidth=0.7)
-        across, up = "left" if x > 0 else "right", "bottom" if y > 0 else "top"
-        axes.text(
-            x, y, plain(product.product, 20), ha=across, va=up, fontsize=9, weight="bold", in_layout=False
-        )
-    axes.set(xlabel="First axis of taste", ylabel="Second axis of taste", xticks=[], yticks=[])
-    axes.set_aspect("equal", adjustable="datalim")
-    if sample["group"].nunique() > 1:
-        figure.legend(loc="outside upper center", ncols=4, frameon=False, markerscale=1.6)
     return figure
 
 

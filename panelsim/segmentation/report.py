@@ -4,8 +4,11 @@ import pandas as pd
 
 from panelsim.report.findings import Findings, Section
 from panelsim.segmentation.grouping import STABLE
-from panelsim.segmentation.plots import plot_evidence, plot_preference_map
+from panelsim.segmentation.maps.plots import plot_preference_map
+from panelsim.segmentation.plots import plot_evidence
 from panelsim.segmentation.result import Segmentation
+from panelsim.segmentation.who import report as who
+from panelsim.segmentation.why import report as why
 
 _CUTS = (
     "Nothing shows a gap between these groups, so someone near a boundary could as well stand on its other "
@@ -31,13 +34,9 @@ def findings(found: Segmentation) -> Findings:
             "taken out. The taste SD is the part of it that the model can tell from noise.",
             table=_spaced(found.disagreement.drop(columns="low_share")),
         ),
-        Section(
-            "Preference map",
-            "Each dot is an assessor, with generosity and the panel's average liking taken out. People lie "
-            "towards the products that they like more than others do. Products that a person did not taste "
-            "are predicted by the model, which makes any groups look tighter than they are.",
-            plot_preference_map(*found.preference_map, found.part),
-        ),
+        _map(found),
+        *(who.sections(found, found.who) if found.who else []),
+        *(why.sections(found, found.why) if found.why else []),
         Section(
             "The evidence for segments",
             "Higher is better." + (_RULE if found.fitted.guards_against_false_segments else ""),
@@ -51,7 +50,32 @@ def findings(found: Segmentation) -> Findings:
         f"Intervals and stability come from {found.resamples} resamples of the assessors, each fitted again. "
         "They take the number of groups as given."
     )
-    return Findings.of(found, "Segments", sections, [found.fitted.description, resampling])
+    method = [
+        found.fitted.description,
+        resampling,
+        *[who.METHOD] * bool(found.who),
+        *[why.METHOD] * bool(found.why),
+    ]
+    return Findings.of(found, "Segments", sections, method)
+
+
+def _map(found: Segmentation) -> Section:
+    text = (
+        "Each dot is an assessor, with generosity and the panel's average liking taken out. People lie "
+        "towards the products that they like more than others do. The map holds "
+        f"{found.preference_map.explained.sum():.0%} of the disagreement, noise included."
+    )
+    if not found.imputed["observed"].all():
+        text += (
+            " Products that a person did not taste are predicted by the model, which makes any groups look "
+            "tighter than they are. The percentages allow for that."
+        )
+    if found.why:
+        text += (
+            " Arrows point to the products that have more of an attribute. With few products, long arrows "
+            "arise by chance, so go by the table of drivers below."
+        )
+    return Section("Preference map", text, plot_preference_map(found))
 
 
 def _spaced(table: pd.DataFrame) -> pd.DataFrame:

@@ -13,8 +13,13 @@ from panelsim.report.result import Result
 from panelsim.segmentation import sentences
 from panelsim.segmentation.disagreement import disagreement
 from panelsim.segmentation.grouping import Grouping
+from panelsim.segmentation.maps.internal import PreferenceMap
 from panelsim.segmentation.method import Method
-from panelsim.segmentation.profiles import Array
+from panelsim.segmentation.profiles import Array, segment_means
+from panelsim.segmentation.who import sentences as on_who
+from panelsim.segmentation.who.traits import Who
+from panelsim.segmentation.why import sentences as on_why
+from panelsim.segmentation.why.attributes import Why
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,7 +32,16 @@ class Segmentation(Result):
     and the groups are cuts through it.
     """
 
-    def __init__(self, method: str, fitted: Method, ordered: Ordered, resamples: int) -> None:
+    def __init__(
+        self,
+        method: str,
+        fitted: Method,
+        ordered: Ordered,
+        resamples: int,
+        people: pd.DataFrame | None,
+        profile: pd.DataFrame | None,
+    ) -> None:
+        self._people, self._profile = people, profile
         self.method, self.fitted, self.resamples, self._ordered = method, fitted, resamples, ordered
         self.n_segments: int = fitted.membership.shape[1]
         self.evidence = fitted.evidence.assign(chosen=fitted.evidence["segments"] == self.n_segments)
@@ -39,12 +53,12 @@ class Segmentation(Result):
 
     @property
     def n_groups(self) -> int:
-        return self._groups.count
+        return self.grouping.count
 
     @cached_property
     def assignments(self) -> pd.DataFrame:
         """Each assessor's likeliest segment and group, with their probabilities."""
-        segments, groups = self._segments.probabilities, self._groups.probabilities
+        segments, groups = self._segments.probabilities, self.grouping.probabilities
         return pd.DataFrame(
             {
                 "assessor": self._assessors,
@@ -73,11 +87,11 @@ class Segmentation(Result):
 
     @cached_property
     def group_profiles(self) -> pd.DataFrame:
-        return self._groups.profiles("group")
+        return self.grouping.profiles("group")
 
     @cached_property
     def group_sizes(self) -> pd.DataFrame:
-        return self._groups.sizes("group")
+        return self.grouping.sizes("group")
 
     @cached_property
     def disagreement(self) -> pd.DataFrame:
@@ -110,21 +124,34 @@ class Segmentation(Result):
         )
 
     @cached_property
-    def preference_map(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Assessors and products on the first two principal axes of taste."""
-        ordered, completed = (
-            self._ordered,
-            np.where(np.isnan(self._adjusted), self._predicted, self._adjusted),
-        )
-        taste = completed - completed.mean(axis=0)
-        taste -= taste.mean(axis=1, keepdims=True)
-        axes = np.linalg.eigh(taste.T @ taste)[1][:, :-3:-1]
-        axes *= np.where(axes[0] < 0, -1, 1)
-        assessors = pd.DataFrame((taste @ axes)[ordered.rows], columns=["x", "y"])
-        products = pd.DataFrame(axes[ordered.columns], columns=["x", "y"])
-        return self.assignments.join(assessors), products.assign(
-            product=ordered.ratings.products[ordered.columns]
-        )
+    def preference_map(self) -> PreferenceMap:
+        completed = np.where(np.isnan(self._adjusted), self._predicted, self._adjusted)
+        return PreferenceMap.of(completed, float((self.disagreement["sd"] ** 2).sum()))
+
+    @cached_property
+    def who(self) -> Who | None:
+        if self._people is None:
+            return None
+        places = self.preference_map.assessors
+        return Who(self._people, self._ordered.ratings, self._adjusted, self.grouping.membership, places)
+
+    @cached_property
+    def why(self) -> Why | None:
+        if self._profile is None:
+            return None
+        panel = segment_means(self._adjusted, np.ones((len(self._adjusted), 1)))
+        liking = np.vstack([panel, self.grouping.means]) if self.n_groups > 1 else panel
+        return Why(self._profile, liking, self.preference_map, self.verdict != "alike")
+
+    @property
+    def traits(self) -> pd.DataFrame | None:
+        """Whether each trait goes with taste or general liking. None if no traits were given."""
+        return self.who.traits if self.who else None
+
+    @property
+    def attributes(self) -> pd.DataFrame | None:
+        """Each sensory attribute with its driver and direction. None if no profile was given."""
+        return self.why.attributes if self.why else None
 
     @cached_property
     def patterns(self) -> Array:
@@ -157,7 +184,7 @@ class Segmentation(Result):
         return Grouping(self.fitted, self._ordered, self._adjusted, self.resamples, self.fitted.seed)
 
     @cached_property
-    def _groups(self) -> Grouping:
+    def grouping(self) -> Grouping:
         if self.n_segments > 1 or self.fitted.groups is self.fitted:
             return self._segments
         return Grouping(self.fitted.groups, self._ordered, self._adjusted, self.resamples, self.fitted.seed)
@@ -165,9 +192,11 @@ class Segmentation(Result):
     def answer(self) -> list[str]:
         fitted, tastes = self.fitted, self.fitted.tastes
         return [
-            *sentences.verdict(fitted, self.group_sizes),
+            *sentences.verdict(fitted, self.group_sizes, self.part),
             *sentences.sureness(self.group_sizes, self.assignments["group_probability"], self.part),
             *sentences.on_disagreement(self.disagreement, self.taste_share, tastes.private_variance > 0),
+            *(on_who.answer(self.who, self.verdict) if self.who else []),
+            *(on_why.answer(self.why, self.part) if self.why else []),
             sentences.on_set_aside(tastes.n_careless, int(tastes.ballot.flat.sum())),
             *cautions(tastes.ballot.confounding, fitted.ratings.scale),
             *([] if fitted.guards_against_false_segments else [sentences.on_method(self.method)]),
@@ -183,6 +212,8 @@ class Segmentation(Result):
             "disagreement": self.disagreement,
             "segments": self.assignments,
             "imputed": self.imputed,
+            **(self.who.tables() if self.who else {}),
+            **({"attributes": self.why.attributes} if self.why else {}),
         }
 
     def summary(self) -> dict[str, Any]:
@@ -201,6 +232,13 @@ class Segmentation(Result):
             "taste_share": self.taste_share,
             "split_products": disagreement["product"][disagreement["splits_in_two"]].astype(str).tolist(),
             "n_careless": tastes.n_careless + int(tastes.ballot.flat.sum()),
+            "map_explained": self.preference_map.explained.tolist(),
+            **({"linked_traits": self.who.traits.query("linked")["trait"].tolist()} if self.who else {}),
+            **(
+                {"supported_drivers": self.why.drivers.query("supported")["driver"].tolist()}
+                if self.why
+                else {}
+            ),
         }
 
     def plot(self) -> "Figure":

@@ -1,6 +1,7 @@
 """Find the segments in a table of ratings."""
 
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,8 @@ from panelsim.runtime.errors import InputError, check_count
 from panelsim.runtime.limits import MAX_RATINGS, MAX_SEGMENTS, check_limit
 from panelsim.segmentation.catalogue import DEFAULT_METHOD, METHODS
 from panelsim.segmentation.result import Segmentation
+from panelsim.segmentation.who.traits import gather_traits
+from panelsim.segmentation.why.attributes import profile_of
 
 FEWEST_ASSESSORS = 10
 FEWEST_IN_A_SEGMENT = 5
@@ -22,6 +25,8 @@ def segment(
     *,
     segments: int | None = None,
     method: str = DEFAULT_METHOD,
+    people: Any = None,
+    profile: Any = None,
     seed: int = 0,
     resamples: int = 60,
 ) -> Segmentation:
@@ -29,6 +34,8 @@ def segment(
 
     `segments` fixes the count instead of choosing it. `method` is "threshold", "mixture", "kmeans"
     or "ward". The `resamples` behind intervals and stability are drawn only when those are read.
+    `people` is a table or file of the assessors' traits, beside any that `read_ratings(trait=)` kept, and
+    `profile` is one of the products' sensory attributes.
     """
     if method not in METHODS:
         raise InputError(f"There is no segmentation method {method!r}. Choose from {', '.join(METHODS)}.")
@@ -37,13 +44,15 @@ def segment(
     coded = code_ratings(ratings)
     _check_study(coded, segments)
     ordered = in_standard_order(coded)
+    traits = gather_traits(ratings, people, ordered.ratings.assessors)
+    attributes = None if profile is None else profile_of(profile, ordered.ratings.products)
     module, name = METHODS[method]
     fitted = getattr(import_module(f"panelsim.segmentation.{module}"), name)(ordered.ratings, segments, seed)
     if not np.isfinite(fitted.membership).all():
         raise InputError(
             f"The {method} method could not fit these ratings. Try fewer segments or another method."
         )
-    return Segmentation(method, fitted, ordered, resamples)
+    return Segmentation(method, fitted, ordered, resamples, traits, attributes)
 
 
 def _check_study(ratings: CodedRatings, segments: int | None) -> None:

@@ -7,11 +7,12 @@ from panelsim.segmentation.grouping import STABLE
 from panelsim.segmentation.method import Method
 
 
-def verdict(fitted: Method, sizes: pd.DataFrame) -> list[str]:
+def verdict(fitted: Method, sizes: pd.DataFrame, part: str) -> list[str]:
     """`sizes` is that of the groups."""
     people, count = f"{fitted.ratings.n_assessors:,} assessors", len(sizes)
     likes = "; ".join(
-        f"{row.share:.0%} like {quoted(row.best_liked)} best and {quoted(row.least_liked)} least"
+        f"{part} {row.group} ({row.share:.0%}) likes {quoted(row.best_liked)} best and "
+        f"{quoted(row.least_liked)} least"
         for row in sizes.itertuples()
     )
     if fitted.asked not in (None, fitted.preferred):
@@ -22,7 +23,7 @@ def verdict(fitted: Method, sizes: pd.DataFrame) -> list[str]:
         }[fitted.verdict]
         if count == 1:
             return [f"The {people} were treated as one segment, as asked, but {evidence}."]
-        return [f"The {people} were split in {count} as asked, but {evidence}.", f"Of them, {likes}."]
+        return [f"The {people} were split in {count} as asked, but {evidence}.", f"On average, {likes}."]
     if fitted.verdict == "segments":
         return [f"The {people} fall into {count} separate segments: {likes}."]
     if fitted.verdict == "alike":

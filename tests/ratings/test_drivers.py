@@ -23,7 +23,7 @@ def test_attributes_that_move_together_are_one_driver_with_a_direction():
     assert crunch.signs == {"crunchy": 1}
     assert sugar.signs == {"sweet": 1, "syrupy": 1, "sour": -1}
     assert sugar.name() == "more sweet / syrupy, less sour"
-    assert sugar.name(-1) == "less sweet / syrupy, more sour"
+    assert sugar.name(-1) == "more sour, less sweet / syrupy"
 
 
 def test_an_effect_is_the_regression_over_the_range_and_its_test_is_the_exact_one():

@@ -1,0 +1,1 @@
+"""The internal and external preference maps."""

@@ -1,0 +1,1 @@
+"""Which traits of the assessors go with taste, or with general liking."""

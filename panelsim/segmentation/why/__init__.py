@@ -1,0 +1,1 @@
+"""Which sensory attributes of the products go with liking."""

@@ -1,13 +1,14 @@
 """Find the segments in a table of ratings."""
 
+from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from panelsim.ratings.coded import CodedRatings, code_ratings, require_connected
-from panelsim.ratings.ordering import in_standard_order
+from panelsim.ratings.ordering import Ordered, in_standard_order
 from panelsim.runtime.errors import InputError, check_count
 from panelsim.runtime.limits import MAX_RATINGS, MAX_SEGMENTS, check_limit
 from panelsim.segmentation.catalogue import DEFAULT_METHOD, METHODS
@@ -17,7 +18,7 @@ from panelsim.segmentation.why.attributes import profile_of
 
 FEWEST_ASSESSORS = 10
 FEWEST_IN_A_SEGMENT = 5
-FEWEST_RESAMPLES = 20
+RESAMPLES, FEWEST_RESAMPLES = 60, 20
 
 
 def segment(
@@ -28,7 +29,7 @@ def segment(
     people: Any = None,
     profile: Any = None,
     seed: int = 0,
-    resamples: int = 60,
+    resamples: int = RESAMPLES,
 ) -> Segmentation:
     """Say whether tastes fall into separate segments, vary smoothly or seem alike, and group the assessors.
 
@@ -37,22 +38,47 @@ def segment(
     `people` is a table or file of the assessors' traits, beside any that `read_ratings(trait=)` kept, and
     `profile` is one of the products' sensory attributes.
     """
-    if method not in METHODS:
-        raise InputError(f"There is no segmentation method {method!r}. Choose from {', '.join(METHODS)}.")
     check_count("resamples", resamples, FEWEST_RESAMPLES)
-    check_count("seed", seed, 0)
-    coded = code_ratings(ratings)
-    _check_study(coded, segments)
-    ordered = in_standard_order(coded)
-    traits = gather_traits(ratings, people, ordered.ratings.assessors)
-    attributes = None if profile is None else profile_of(profile, ordered.ratings.products)
-    module, name = METHODS[method]
-    fitted = getattr(import_module(f"panelsim.segmentation.{module}"), name)(ordered.ratings, segments, seed)
-    if not np.isfinite(fitted.membership).all():
-        raise InputError(
-            f"The {method} method could not fit these ratings. Try fewer segments or another method."
-        )
-    return Segmentation(method, fitted, ordered, resamples, traits, attributes)
+    return Request.checked(ratings, segments, method, people, profile, seed).fit(resamples)
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """`checked` refuses a mistake in an option or a file, and `fit` a study that is too small or thin."""
+
+    ordered: Ordered
+    segments: int | None
+    method: str
+    people: pd.DataFrame | None
+    profile: pd.DataFrame | None
+    seed: int
+
+    @classmethod
+    def checked(
+        cls, ratings: pd.DataFrame, segments: int | None, method: str, people: Any, profile: Any, seed: int
+    ) -> Self:
+        if method not in METHODS:
+            raise InputError(f"There is no segmentation method {method!r}. Choose from {', '.join(METHODS)}.")
+        check_count("seed", seed, 0)
+        if segments is not None:
+            check_limit(check_count("segments", segments), MAX_SEGMENTS, "segments")
+        coded = code_ratings(ratings)
+        check_limit(coded.n_assessors * coded.n_products, MAX_RATINGS, "assessor and product pairs")
+        ordered = in_standard_order(coded)
+        traits = gather_traits(ratings, people, ordered.ratings.assessors)
+        attributes = None if profile is None else profile_of(profile, ordered.ratings.products)
+        return cls(ordered, segments, method, traits, attributes, seed)
+
+    def fit(self, resamples: int = RESAMPLES) -> Segmentation:
+        _check_study(self.ordered.ratings, self.segments)
+        module, name = METHODS[self.method]
+        method = getattr(import_module(f"panelsim.segmentation.{module}"), name)
+        fitted = method(self.ordered.ratings, self.segments, self.seed)
+        if not np.isfinite(fitted.membership).all():
+            raise InputError(
+                f"The {self.method} method could not fit these ratings. Try fewer segments or another method."
+            )
+        return Segmentation(self.method, fitted, self.ordered, resamples, self.people, self.profile)
 
 
 def _check_study(ratings: CodedRatings, segments: int | None) -> None:
@@ -69,10 +95,6 @@ def _check_study(ratings: CodedRatings, segments: int | None) -> None:
         raise InputError("Segments differ in which products they prefer, so at least 2 products are needed.")
     if np.ptp(ratings.rating) == 0:
         raise InputError(f"Every rating is {ratings.rating[0]:g}, so there are no tastes to tell apart.")
-    check_limit(n * ratings.n_products, MAX_RATINGS, "assessor and product pairs")
     require_connected(ratings)
-    if segments is not None:
-        check_count("segments", segments)
-        check_limit(segments, MAX_SEGMENTS, "segments")
-        if segments > (most := n // FEWEST_IN_A_SEGMENT):
-            raise InputError(f"{n} assessors are too few for {segments} segments. Ask for at most {most}.")
+    if (segments or 1) > (most := n // FEWEST_IN_A_SEGMENT):
+        raise InputError(f"{n} assessors are too few for {segments} segments. Ask for at most {most}.")

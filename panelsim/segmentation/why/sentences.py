@@ -20,7 +20,7 @@ def headline(why: Why) -> str:
             + (f" It is also higher with {others}." if others else "")
         )
     if why.least_correlation > TOO_CLOSE:
-        return f"{products} products are too few to show which attributes drive liking."
+        return f"{products} products are too few to show which attributes raise the panel's mean liking."
     return f"No attribute has been shown to raise or lower the panel's liking across the {products} products."
 
 
@@ -28,7 +28,7 @@ def answer(why: Why, part: str) -> list[str]:
     drivers, said = why.drivers, [headline(why)]
     if drivers["supported"].any():
         said.append(
-            "These go with liking, but need not cause it: attributes that moved together cannot be told apart."
+            "A driver need not be the cause, since attributes that moved together cannot be told apart."
         )
         if why.least_correlation > TOO_CLOSE:
             said.append(f"With only {len(why.profile)} products, confirm that before reformulating.")
@@ -47,8 +47,8 @@ def dividing(why: Why, part: str) -> list[str]:
         effects, among = driver.filter(like="effect_in_group").to_numpy(float), ""
         if len(effects):
             among = (
-                f": in this panel it is worth {effects.max():+.1f} points to {part} {effects.argmax() + 1} and "
-                f"{effects.min():+.1f} to {part} {effects.argmin() + 1}"
+                f": in this panel it is worth {effects.max():+.1f} points to {part} "
+                f"{effects.argmax() + 1} and {effects.min():+.1f} to {part} {effects.argmin() + 1}"
             )
         said.append(f"People differ in how much they want {driver['driver']}{among}.")
     return said

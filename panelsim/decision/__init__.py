@@ -1,0 +1,1 @@
+"""One analysis of a real study, from its ratings to a decision."""

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from panelsim.benchmarking.benchmark import benchmark as benchmark
     from panelsim.calibration.calibrate import calibrate as calibrate
     from panelsim.comparison.compare import compare as compare
+    from panelsim.decision.analyse import analyse as analyse
     from panelsim.designs.make import make_design as design  # noqa: F401
     from panelsim.lines.launch import launch as launch
     from panelsim.maps.responses import Response as Response
@@ -44,6 +45,7 @@ _EXPORTS = {
     "Scheduler": "panel.scheduler:Scheduler",
     "SensoryMap": "maps.sensory_map:SensoryMap",
     "Study": "panel.study:Study",
+    "analyse": "decision.analyse:analyse",
     "benchmark": "benchmarking.benchmark:benchmark",
     "calibrate": "calibration.calibrate:calibrate",
     "compare": "comparison.compare:compare",

@@ -11,6 +11,7 @@ from panelsim import __version__
 from panelsim.benchmarking.command import benchmark
 from panelsim.calibration.command import calibrate
 from panelsim.comparison.command import compare
+from panelsim.decision.command import analyse
 from panelsim.designs.command import design
 from panelsim.lines.command import launch
 from panelsim.modelling.command import model
@@ -43,7 +44,20 @@ def _panelsim(
 
 
 # Commands, in the order that help lists them.
-for command in (run, init, calibrate, plan, design, simulate, compare, segment, launch, model, benchmark):
+for command in (
+    run,
+    init,
+    calibrate,
+    plan,
+    design,
+    simulate,
+    analyse,
+    compare,
+    segment,
+    launch,
+    model,
+    benchmark,
+):
     app.command()(command)
 
 

@@ -1,5 +1,6 @@
 """A panel's log, servings by assessors, as the columns of a table with one row a rating."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -18,21 +19,25 @@ STAGES = tuple(f"after_{name}" for name in _STEPS)
 
 
 class LongTable:
-    def __init__(self, design: Design, ratings: Array, scale: ResponseScale) -> None:
-        answered = (~np.isnan(ratings) & design.scored[:, None]).T
+    """Its methods take what they copy out of `log`, which halves the memory needed."""
+
+    def __init__(self, design: Design, log: dict[str, Array], scale: ResponseScale) -> None:
+        answered = (~np.isnan(log["rating"]) & design.scored[:, None]).T
         self._shape, self._rows = answered.shape, slice(None) if answered.all() else answered.ravel()
         self._design, self._scale = design, scale
-        self._ratings = ratings
+        self._log = log
 
     def responses(self) -> pd.DataFrame:
         """As `with_scale` leaves a table, but without the cost of adding a column."""
-        columns: dict[str, Any] = {"rating": self._column(self._ratings.T)}
+        columns: dict[str, Any] = {"rating": self._column(self._log.pop("rating").T)}
         stated = _stated_scale(self._scale.low, self._scale.high)
         columns["scale"] = labelled(np.zeros(len(columns["rating"]), np.int8), stated)
         return self._with_keys(columns)
 
-    def with_log(self, log: dict[str, Array]) -> pd.DataFrame:
-        return self._with_keys({name: self._column(values.T) for name, values in log.items()})
+    def truth(self, as_marked: Callable[[Array], Array]) -> pd.DataFrame:
+        log = self._log
+        log["liking"] = as_marked(log["liking"].T - self._scale.middle).T
+        return self._with_keys({name: self._column(log.pop(name).T) for name in list(log)})
 
     def _with_keys(self, columns: dict[str, Any]) -> pd.DataFrame:
         design, assessors = self._design, self._shape[0]

@@ -138,7 +138,7 @@ class Panel(mesa.Model):
 
     def ratings(self) -> pd.DataFrame:
         """Those given so far."""
-        return LongTable(self.design, self.log["rating"], self.scale).responses()
+        return LongTable(self.design, dict(self.log), self.scale).responses()
 
     @property
     def has_own_tastes(self) -> bool:

@@ -62,15 +62,13 @@ class Study(Result):
         self._panel, self._drawn_from, self._has_own_tastes = panel, drawn_from, panel.has_own_tastes
         self._liking = panel.true_liking() if drawn_from else panel.true_liking().copy()
         self._level = panel.traits["level"]
-        self._long = LongTable(self.design, panel.log["rating"], panel.scale)
+        self._long = LongTable(self.design, panel.log if drawn_from else dict(panel.log), panel.scale)
         self.responses = self._long.responses()
 
     @cached_property
     def truth(self) -> pd.DataFrame:
         """Beside each rating: the mark to expect of that assessor for that product, and their state."""
-        log = {name: values for name, values in self._panel.log.items() if name != "rating"}
-        felt = log["liking"].T - self.scenario.scale.middle
-        return self._long.with_log(log | {"liking": self.scenario.as_marked(felt, self._level).T})
+        return self._long.truth(lambda felt: self.scenario.as_marked(felt, self._level))
 
     @property
     def assessors(self) -> pd.DataFrame:

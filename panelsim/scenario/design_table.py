@@ -71,7 +71,8 @@ class DesignTable(Table):
                 f", design.{key} = {getattr(self, key)}"
                 for key in self.states("sessions", "replicates", "waves")
             )
-            raise InputError(f"These sizes cannot work: {sizes}. {error}") from None
+            wave = " Assessors are counted for the first wave alone." if self.waves > 1 else ""
+            raise InputError(f"These sizes cannot work: {sizes}. {error}{wave}") from None
         return design
 
     @property

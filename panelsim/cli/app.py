@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from panelsim import __version__
+from panelsim.app.command import open_app
 from panelsim.benchmarking.command import benchmark
 from panelsim.calibration.command import calibrate
 from panelsim.comparison.command import compare
@@ -59,6 +60,7 @@ for command in (
     benchmark,
 ):
     app.command()(command)
+app.command("app")(open_app)
 
 
 def _report_thread_error(error: threading.ExceptHookArgs) -> None:

@@ -28,7 +28,11 @@ def check_file(path: str | os.PathLike[str], most_bytes: int = MAX_FILE_BYTES) -
         raise InputError(
             f"{file} is {'a folder, ' if file.is_dir() else ''}not a file. Name the file to read."
         )
-    size = file.stat().st_size
+    check_size(file, file.stat().st_size, most_bytes)
+    return file
+
+
+def check_size(file: str | Path, size: int, most_bytes: int = MAX_FILE_BYTES) -> None:
     if size == 0:
         raise InputError(f"{file} is empty. Save or export it again.")
     if size > most_bytes:
@@ -36,7 +40,6 @@ def check_file(path: str | os.PathLike[str], most_bytes: int = MAX_FILE_BYTES) -
             f"{file} holds {size / 1e6:,.0f} MB, more than the limit of {most_bytes / 1e6:,.0f} MB. "
             "Check that it is the right file, and leave out what is not needed."
         )
-    return file
 
 
 def read_text(path: str | os.PathLike[str], most_bytes: int = MAX_FILE_BYTES) -> str:

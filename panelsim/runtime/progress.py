@@ -10,6 +10,8 @@ QUIET_SECONDS = 2.0
 SECONDS_BETWEEN_LINES = 15.0
 
 _inside_progress = ContextVar("inside_progress", default=False)
+# If set, it is given the label, the steps done and their total, and nothing is printed.
+listener: ContextVar[Callable[[str, int, int], object] | None] = ContextVar("listener", default=None)
 
 
 @contextmanager
@@ -25,7 +27,7 @@ def silence() -> Iterator[None]:
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Callable[..., None]]:
     """Yield `advance(steps=1)`. Only the outermost of nested calls shows anything."""
-    hidden = _inside_progress.get()
+    hidden, listen = _inside_progress.get(), listener.get()
     due = time.monotonic() + QUIET_SECONDS
     done = 0
     show: Callable[[int], None] | None = None
@@ -33,7 +35,9 @@ def progress(label: str, total: int) -> Iterator[Callable[..., None]]:
     def advance(steps: int = 1) -> None:
         nonlocal done, show
         done += steps
-        if hidden or time.monotonic() < due:
+        if listen and not hidden:
+            listen(label, done, total)
+        if hidden or listen or time.monotonic() < due:
             return
         if show is None:
             show = stack.enter_context((_bar if sys.stderr.isatty() else _lines)(label, total))

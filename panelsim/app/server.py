@@ -1,0 +1,72 @@
+"""Starting the app on this machine, and stopping it without leaving anything behind."""
+
+import asyncio
+import os
+import signal
+import socket
+import threading
+import webbrowser
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.routing import Mount
+
+from panelsim.app.desk import Desk
+from panelsim.app.folder import private_folder
+from panelsim.app.guard import HOST, Guard
+from panelsim.app.page import shiny_app
+from panelsim.app.transfer import routes
+from panelsim.app.workers import Workers
+from panelsim.runtime.errors import InputError
+
+_GREETING = """panelsim is at {}
+Keep that address to yourself, and this window open. Ctrl-C stops the app.
+Download what you want to keep first: stopping removes every file that the app holds."""
+
+
+def serve(port: int, *, open_browser: bool) -> None:
+    with _listening(port) as listener, private_folder() as folder:
+        asyncio.run(_serve(listener, folder, open_browser))
+
+
+def _listening(port: int) -> socket.socket:
+    listener = socket.socket()
+    # On Windows, another user could otherwise take over the port. Elsewhere, a restart may use it at once.
+    listener.setsockopt(socket.SOL_SOCKET, getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR), 1)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    try:
+        listener.bind((HOST, port))
+    except OSError as error:
+        listener.close()
+        raise InputError(f"Port {port} cannot be used: {error.strerror}. Leave out --port.") from None
+    listener.listen()
+    return listener
+
+
+async def _serve(listener: socket.socket, folder: Path, open_browser: bool) -> None:
+    os.environ["SHINY_OTEL_COLLECT"] = "none"  # even where the machine is set up to collect traces
+    desk = Desk(folder, workers := Workers())
+    site = Starlette(routes=[*routes(desk), Mount("/", shiny_app(desk))])
+    guard = Guard(site, listener.getsockname()[1])
+    config = uvicorn.Config(
+        guard, lifespan="off", log_level="error", proxy_headers=False, timeout_graceful_shutdown=2
+    )
+    server = uvicorn.Server(config)
+    for name in {"SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"} & set(dir(signal)):
+        signal.signal(getattr(signal, name), lambda *_: setattr(server, "should_exit", True))
+    try:
+        workers.keep_one_ready()
+        print(_GREETING.format(guard.address), flush=True)
+        if open_browser:
+            threading.Thread(target=_open, args=(guard.address, folder), daemon=True).start()
+        await server.serve([listener])
+    finally:
+        workers.stop()
+
+
+def _open(address: str, folder: Path) -> None:
+    """Through a private file, since other users of the machine can read the browser's command line."""
+    page = folder / "open.html"
+    page.write_text(f'<meta http-equiv="refresh" content="0; url={address}"><a href="{address}">panelsim</a>')
+    webbrowser.open(page.as_uri())

@@ -1,0 +1,1 @@
+"""What worker processes do for the page. Libraries load inside the functions, so the server stays light."""

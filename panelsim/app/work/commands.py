@@ -1,0 +1,60 @@
+"""The app runs the very command that it shows, so the two cannot disagree."""
+
+import json
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+import typer
+
+from panelsim.files.questions import Choice, pasteable
+from panelsim.report.files_read import gathering_files_read
+from panelsim.runtime.errors import InputError
+
+OUT = "results"
+SCENARIO = "scenario.toml"
+_PACKAGES = {"analyse": "decision", "calibrate": "calibration", "design": "designs", "plan": "planning"}
+
+
+@dataclass(frozen=True)
+class Finished:
+    command: str
+    summary: dict[str, Any]
+    files: list[str]  # in OUT
+    scenario: str | None = None  # the text of SCENARIO
+
+
+def command_line(name: str, file: str | None = None, options: Mapping[str, Any] | None = None) -> str:
+    """Options that are None or empty are left out."""
+    given = {key: value for key, value in (options or {}).items() if value not in (None, "", (), [])}
+    words = ["panelsim", name, file and pasteable(file), Choice("", given).arguments(), "--out", OUT]
+    return " ".join(filter(None, words))
+
+
+def run_command(command: str) -> Finished:
+    _, name, *arguments = shlex.split(command)
+    program = typer.Typer(add_completion=False)
+    program.command()(getattr(import_module(f"panelsim.{_PACKAGES[name]}.command"), name))
+    try:
+        with gathering_files_read():
+            typer.main.get_command(program).main(
+                arguments, name, standalone_mode=False, windows_expand_args=False
+            )
+    except typer.BadParameter as error:
+        raise InputError(error.format_message()) from None
+    files = [each.name for each in sorted(Path(OUT).iterdir()) if each.is_file() and each.name[0] != "."]
+    return Finished(command, json.loads(Path(OUT, "summary.json").read_bytes()), files)
+
+
+def run_design(command: str) -> Finished:
+    """With a scenario in which simulated people are served this very design."""
+    finished = run_command(command)
+    tables = {
+        "products": {"names": finished.summary["inputs"]["products"]},
+        "design": {"file": f"{OUT}/design.csv"},
+    }
+    return replace(finished, scenario=tomli_w.dumps(tables))

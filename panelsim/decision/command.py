@@ -5,16 +5,12 @@ from typing import Annotated, Any
 
 import typer
 
+from panelsim.comparison.command import Alpha, Control, Margin, Waves
 from panelsim.lines.command import Keep, Size
 from panelsim.reading.arguments import reads_ratings_and_traits
 from panelsim.report.command_options import DEFAULT_OUT, Out, Seed
 from panelsim.segmentation.catalogue import DEFAULT_METHOD
 from panelsim.segmentation.command import MethodName, People, Profile, Segments
-
-Alpha = Annotated[float, typer.Option(metavar="P", help="The accepted chance of a false difference.")]
-Control = Annotated[str | None, typer.Option(metavar="NAME", help="The product to keep up with.")]
-Margin = Annotated[float | None, typer.Option(metavar="M", help="The tolerable loss against the control.")]
-Waves = Annotated[bool | None, typer.Option(help="Whether earlier ratings chose the later servings.")]
 
 
 @reads_ratings_and_traits

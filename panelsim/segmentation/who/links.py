@@ -2,6 +2,9 @@
 
 A trait may also go with noise, or with a wide or narrow use of the scale. Neither is taste, and neither
 passes these tests. docs/methods/decision.md gives the reasoning.
+
+Every test takes the worse of two variances. Each person's own allows for unequal noise. The pooled one
+guards a small category that happens to hold none of a distant minority.
 """
 
 from dataclasses import dataclass
@@ -18,6 +21,8 @@ from panelsim.segmentation.who.levels import MOST_CODES, Levels
 
 # How a trait's risk of a false link is shared among its three tests. Pattern has the most directions.
 PATTERN, REVERSAL, LIKING = 0.7, 0.1, 0.2
+AMPLY = 1.5  # rounding and the scale's ends hide part of any difference in width
+BEND = 0.2  # the scale's ends bend a stretched set of preferences by about this share of the stretch
 MOST_AXES = 30
 LEAST_WEIGHT = 0.1  # of an axis that looks like noise, since a trait can reveal what ratings alone do not
 
@@ -31,42 +36,71 @@ class Link(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class Pattern:
+    """The departures that no stretching of the panel's preferences would give, on their principal axes."""
+
+    scores: Array  # assessors by axes
+    along: Array  # each assessor's departure in the direction that was left out
+    bend: Array  # by axes: the variance that one unit of `along` may spill onto each
+
+    @classmethod
+    def of(cls, departures: Array, preferences: Array) -> Self:
+        """Each axis counts by its ratio of taste to noise, and the median axis stands for noise."""
+        preferences = preferences / max(float(np.linalg.norm(preferences)), 1e-9)
+        along = departures @ preferences
+        across = departures - np.outer(along, preferences)
+        variances, axes = np.linalg.eigh(across.T @ across / len(across))
+        variances, axes = variances[variances > 1e-9], axes[:, variances > 1e-9]
+        noise = np.median(variances) if len(variances) else 1
+        weights = (np.maximum(variances / noise - 1, LEAST_WEIGHT) / variances)[-MOST_AXES:]
+        scores = across @ axes[:, -MOST_AXES:] * np.sqrt(weights)
+        return cls(scores, along, BEND**2 * weights / max(len(variances), 1))
+
+    def p_value(self, known: NDArray[np.bool_], contrast: Array) -> float:
+        scores = self.scores[known] - self.scores[known].mean(axis=0)
+        if np.abs(scores).max(initial=0) < 1e-9:
+            return 1.0
+        terms, spilt = contrast[:, None] * scores, np.diag(self.bend) * (contrast @ self.along[known]) ** 2
+        statistic = float((terms.sum(axis=0) ** 2).sum())
+        own, pooled = terms.T @ terms, scores.T @ scores * np.mean(contrast**2)
+        return max(_tail(statistic, own + spilt), _tail(statistic, pooled + spilt))
+
+
+@dataclass(frozen=True, eq=False)
 class Habits:
     """What each assessor's ratings show, worked out without regard to any trait."""
 
     departures: Array  # by products: from the panel's means and from their own, and 0 where not rated
-    pattern: Array  # by axes: the departures that no stretching of the panel's preferences would give
+    pattern: Pattern
     agreement: Array  # with the panel's preferences
-    opposition: Array  # to them, beyond what the assessor's own noise would give
+    side: Array  # the agreement, less what a wide use of the scale could add to it
     level: Array  # the median, which the ends of the scale do not drag as they do a noisy rater's mean
-    side: Array  # how far above the scale's middle, whatever the width used
+    lift: Array  # the level, less what a wide use of the scale could add to it
 
     @classmethod
     def of(cls, adjusted: Array, means: Array, scale: Scale) -> Self:
         rated = ~np.isnan(adjusted)
         own, panel = _centred(adjusted, rated), _centred(means, rated)
-        length = np.linalg.norm(panel, axis=1).clip(1e-9)
-        along, rest = (own * panel).sum(axis=1) / length, rated.sum(axis=1) - 2
-        noise = ((own**2).sum(axis=1) - along**2) / rest.clip(1)
-        lifted = np.nan_to_num(adjusted - (scale.low + scale.high) / 2)
+        level = np.nanmedian(adjusted - means, axis=1) + means.mean()
+        width = np.sqrt((own**2).sum(axis=1) / (rated.sum(axis=1) - 1).clip(1))
+        stretch = (level.mean() - (scale.low + scale.high) / 2) / max(width.mean(), 1e-9)
         return cls(
             own - panel,
-            _pattern(own - panel, panel.mean(axis=0)),
+            Pattern.of(own - panel, panel.mean(axis=0)),
             ((own - panel) * panel).sum(axis=1),
-            (along < 0) * (along**2 - noise),
-            np.nanmedian(adjusted - means, axis=1) + means.mean(),
-            lifted.sum(axis=1) / np.sqrt((lifted**2).sum(axis=1) * rated.sum(axis=1)).clip(1e-9),
+            _side(own, panel, rated.sum(axis=1)),
+            level,
+            level - AMPLY * stretch * width,
         )
 
     def link(self, known: NDArray[np.bool_], values: pd.Series, levels: Levels) -> Link:
         """`values` and `levels` are those of the `known` assessors."""
-        scores = np.column_stack([self.agreement, -self.opposition, self.level, self.side])[known]
-        scores, pattern = scores - scores.mean(axis=0), self.pattern[known] - self.pattern[known].mean(axis=0)
-        links = []
+        scores = np.column_stack([self.agreement, self.side, self.level, self.lift])[known]
+        scores, links = scores - scores.mean(axis=0), []
         for contrast, share in _contrasts(values, levels):
             contrast = contrast - contrast.mean()
             z = _z(contrast, scores)
-            taste = min(_pattern_p_value(contrast, pattern) / PATTERN, _both(*z[:2]) / REVERSAL)
+            taste = min(self.pattern.p_value(known, contrast) / PATTERN, _both(*z[:2]) / REVERSAL)
             links.append(np.array([taste, _both(*z[2:]) / LIKING, 2 * ndtr(-abs(z[0]))]) / share)
         return Link(*np.min(links, axis=0).clip(max=1).tolist())
 
@@ -76,15 +110,16 @@ def _centred(values: Array, rated: NDArray[np.bool_]) -> Array:
     return (values - values.sum(axis=1, keepdims=True) / rated.sum(axis=1, keepdims=True)) * rated
 
 
-def _pattern(departures: Array, preferences: Array) -> Array:
-    """Each principal axis counts by its ratio of taste to noise, and the median axis stands for noise."""
-    preferences = preferences / max(float(np.linalg.norm(preferences)), 1e-9)
-    across = departures - np.outer(departures @ preferences, preferences)
-    variances, axes = np.linalg.eigh(across.T @ across / len(across))
-    if not (real := variances > 1e-9).any():
-        return across[:, :0]
-    weights = np.maximum(variances[real] / np.median(variances[real]) - 1, LEAST_WEIGHT)
-    return across @ (axes[:, real] * np.sqrt(weights / variances[real]))[:, -MOST_AXES:]
+def _side(own: Array, panel: Array, tasted: NDArray[np.intp]) -> Array:
+    """A wider scale raises agreement and its square together. Siding against the panel lowers only the first.
+
+    Unless people's agreement varies beyond noise, nobody sides against the panel, and this is 0.
+    """
+    along = (own * panel).sum(axis=1) / np.linalg.norm(panel, axis=1).clip(1e-9)
+    square = along**2 - ((own**2).sum(axis=1) - along**2) / (tasted - 2).clip(1)  # less the noise in it
+    if square.mean() <= along.mean() ** 2:
+        return np.zeros(len(along))
+    return along - AMPLY * along.mean() / (2 * square.mean()) * square
 
 
 def _contrasts(values: pd.Series, levels: Levels) -> list[tuple[Array, float]]:
@@ -99,22 +134,9 @@ def _contrasts(values: pd.Series, levels: Levels) -> list[tuple[Array, float]]:
     return [(trend, 0.5), *((contrast, 0.5 / count) for contrast in each)]
 
 
-# Both tests take the worse of two variances. Each person's own allows for unequal noise. The pooled one
-# guards a small category that happens to hold none of a distant minority.
-
-
 def _z(contrast: Array, scores: Array) -> Array:
     own, pooled = contrast**2 @ scores**2, contrast @ contrast * scores.var(axis=0)
     return contrast @ scores / np.sqrt(np.maximum(own, pooled).clip(1e-12))
-
-
-def _pattern_p_value(contrast: Array, pattern: Array) -> float:
-    if not pattern.size or np.abs(pattern).max() < 1e-9:
-        return 1.0
-    terms = contrast[:, None] * pattern
-    statistic = float((terms.sum(axis=0) ** 2).sum())
-    pooled = pattern.T @ pattern * np.mean(contrast**2)
-    return max(_tail(statistic, terms.T @ terms), _tail(statistic, pooled))
 
 
 def _tail(statistic: float, covariance: Array) -> float:

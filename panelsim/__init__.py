@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from panelsim.comparison.compare import compare as compare
     from panelsim.decision.analyse import analyse as analyse
     from panelsim.designs.make import make_design as design  # noqa: F401
+    from panelsim.files.questions import Question as Question
     from panelsim.lines.launch import launch as launch
     from panelsim.maps.responses import Response as Response
     from panelsim.maps.sensory_map import SensoryMap as SensoryMap
@@ -22,7 +23,9 @@ if TYPE_CHECKING:
     from panelsim.panel.study import simulate as simulate
     from panelsim.planning.plan import plan as plan
     from panelsim.planning.plan import plan_study as plan_study
+    from panelsim.reading.people import read_people as read_people
     from panelsim.reading.products import read_product_table as read_products  # noqa: F401
+    from panelsim.reading.profile import read_profile as read_profile
     from panelsim.reading.read import read_ratings as read_ratings
     from panelsim.runtime.errors import InputError as InputError
     from panelsim.scenario.load import load_scenario as load_scenario
@@ -40,6 +43,7 @@ _EXPORTS = {
     "IncompleteMixture": "segmentation.mixture.estimator:IncompleteMixture",
     "InputError": "runtime.errors:InputError",
     "Panel": "panel.panel:Panel",
+    "Question": "files.questions:Question",
     "Response": "maps.responses:Response",
     "Scenario": "scenario.scenario:Scenario",
     "Scheduler": "panel.scheduler:Scheduler",
@@ -56,6 +60,8 @@ _EXPORTS = {
     "load_scenario": "scenario.load:load_scenario",
     "plan": "planning.plan:plan",
     "plan_study": "planning.plan:plan_study",
+    "read_people": "reading.people:read_people",
+    "read_profile": "reading.profile:read_profile",
     "read_products": "reading.products:read_product_table",
     "read_ratings": "reading.read:read_ratings",
     "run": "scoring.run:run",

@@ -173,7 +173,9 @@ class Launch(Result):
     def answer(self) -> list[str]:
         size, tastes = self.advised_size, self.tastes
         return [
-            *sentences.decision(self.lines, self.gains, size, self.worthwhile),
+            *sentences.decision(
+                self.lines, self.gains, size, self.worthwhile, size < tastes.ratings.n_products
+            ),
             *sentences.rivals(self.alternatives[self.alternatives["size"] == size]),
             *sentences.private_liking(bool(tastes.ballot.retest_df), len(self.leaders)),
             *cautions(tastes.ballot.confounding, tastes.ratings.scale),

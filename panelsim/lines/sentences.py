@@ -2,12 +2,13 @@
 
 import pandas as pd
 
-from panelsim.files.words import listed
+from panelsim.files.words import listed, quoted
 
 CLOSE = 0.1  # a rival's chance of being the better line
 
 
-def decision(lines: pd.DataFrame, gains: pd.DataFrame, size: int, worthwhile: float) -> list[str]:
+def decision(lines: pd.DataFrame, gains: pd.DataFrame, size: int, worthwhile: float, more: bool) -> list[str]:
+    """`more` says that there are products enough for a longer line than any in `gains`."""
     line, gain = lines[lines["size"] == size], gains.iloc[size - 1]
     kept, new = line["product"][line["kept"]], line["product"][~line["kept"]]
     if kept.empty:
@@ -17,14 +18,14 @@ def decision(lines: pd.DataFrame, gains: pd.DataFrame, size: int, worthwhile: fl
     if size == 1:
         opening = [f"{said}: its mean liking is about {gain['liking']:.1f}."]
     else:
-        shares = ", ".join(f"{row.share:.0%} would take {listed([row.product])}" for row in line.itertuples())
+        shares = ", ".join(f"{row.share:.0%} would take {quoted(row.product)}" for row in line.itertuples())
         opening = [
             f"{said}: {shares}.",
             f"That line is liked {gain['gain']:.2f} points more than {listed(lines['product'][:1])} alone "
             f"(95% interval {gain['low']:.2f} to {gain['high']:.2f}).",
         ]
     if size == len(gains):
-        return opening
+        return [*opening, f"Lines of more than {size} were not considered."] if more else opening
     step = gains.iloc[size]
     adds = f"{step['step']:.2f} points ({step['step_low']:.2f} to {step['step_high']:.2f})"
     count = "One product is" if size == 1 else f"{size} products are"
@@ -40,13 +41,15 @@ def rivals(alternatives: pd.DataFrame) -> list[str]:
     if alternatives.empty:
         return []
     close = alternatives[alternatives["chance_better"] >= CLOSE]
-    first = (close if len(close) else alternatives).iloc[0]
+    shown = (close if len(close) else alternatives).head(4)
+    first, *others = (" + ".join(map(quoted, line.split(" + "))) for line in shown["line"])
+    loss, chance = shown[["loss", "chance_better"]].iloc[0]
     if close.empty:
-        return [f"The choice is clear: the next best, {first['line']}, is {first['loss']:.2f} points behind."]
-    others = f" The study cannot rule out {'; '.join(close['line'][1:4])} either." if len(close) > 1 else ""
+        return [f"The choice is clear: the next best, {first}, is {loss:.2f} points behind."]
+    also = f" Also close: {'; '.join(others)}." if others else ""
     return [
-        f"The choice is close: {first['line']} is only {first['loss']:.2f} points behind, and has a "
-        f"{first['chance_better']:.0%} chance of being the better.{others}"
+        f"The choice is close: {first} is only {loss:.2f} points behind, and has a {chance:.0%} chance of "
+        f"being the better.{also}"
     ]
 
 

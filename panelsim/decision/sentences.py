@@ -30,14 +30,16 @@ def decision(launch: Launch | None, comparison: Comparison) -> list[str]:
 
 
 def for_whom_and_why(found: Segmentation) -> list[str]:
-    traits = [] if found.who is None else found.who.traits.query("linked")[:1].itertuples()
     said = [_tastes(found)]
     if found.who:
-        said[0] = " ".join(
-            [*said, who.headline(found.who), *(who.described(found.who, each) for each in traits)]
-        )
+        strongest = found.who.traits.query("linked").head(1)
+        said += [
+            who.headline(found.who),
+            *(who.described(found.who, each) for each in strongest.itertuples()),
+        ]
+        said += who.despite_the_verdict(found.who, found.verdict)
     if found.why:
-        said.append(" ".join([why.headline(found.why), *why.dividing(found.why, found.part)]))
+        said += [why.headline(found.why), *why.dividing(found.why, found.part)]
     return said
 
 
@@ -49,7 +51,8 @@ def _tastes(found: Segmentation) -> str:
     if found.verdict == "alike":
         return "The ratings alone show no difference in taste between people."
     most = f", most of all about {listed(found.disagreement['product'][:2])}" * (len(found.disagreement) > 2)
-    return f"Tastes differ{most}, but no separate segments have been shown."
+    cuts = f", only a spread that is cut into {found.n_groups} working groups below" * (found.n_groups > 1)
+    return f"Tastes differ{most}, but no separate segments have been shown{cuts}."
 
 
 def too_few_for_a_line(assessors: int, fewest: int) -> str:

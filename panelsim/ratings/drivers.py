@@ -32,10 +32,10 @@ class Driver:
         turn = -1 if self.score @ liking < 0 else 1
         return Driver({name: turn * sign for name, sign in self.signs.items()}, turn * self.score)
 
-    def name(self, direction: float = 1) -> str:
+    def name(self, direction: float = 1, most: int = MOST_NAMED) -> str:
         """As in "more sweet / thick, less acid". A negative `direction` gives the opposite."""
         sides = {"more": 1, "less": -1} if direction >= 0 else {"more": -1, "less": 1}
-        named = list(self.signs)[: MOST_NAMED + (len(self.signs) == MOST_NAMED + 1)]
+        named = list(self.signs)[: most + (len(self.signs) == most + 1)]
         parts = {word: [each for each in named if self.signs[each] == sign] for word, sign in sides.items()}
         said = ", ".join(f"{word} {' / '.join(names)}" for word, names in parts.items() if names)
         rest = len(self.signs) - len(named)

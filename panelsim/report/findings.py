@@ -17,7 +17,7 @@ class Answering(Protocol):
 
 @dataclass(frozen=True)
 class Section:
-    """A heading, a paragraph, then a figure or a table or both. All text is shown as typed."""
+    """A heading, a paragraph a line, then a figure or a table or both. All text is shown as typed."""
 
     title: str
     text: str = ""

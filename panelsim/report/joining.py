@@ -10,7 +10,7 @@ def joined(whole: Findings, parts: Iterable[Findings | None]) -> Findings:
     """Each part opens with its own answer, less the sentences that the report has already said."""
     said = set(whole.answer)
     for part in filter(None, parts):
-        news = " ".join(sentence for sentence in part.answer if sentence not in said)
+        news = "\n".join(sentence for sentence in part.answer if sentence not in said)
         said.update(part.answer)
         whole = replace(
             whole,

@@ -96,7 +96,8 @@ def _draw(axes: Any, external: ExternalMap, audience: int, products: list[Any], 
     )
     axes.plot(*places.T, "o", color="black", markersize=3.5)
     labels = Labels(axes, places)
-    for index in np.argsort(-tested)[:MOST_PRODUCTS]:
+    order = np.argsort(-tested)
+    for index in order[[0, 1, -1]] if audience else order[:MOST_PRODUCTS]:
         labels.add(places[index], products[index], weight="bold")
     return labels
 

@@ -15,10 +15,16 @@ def headline(who: Who) -> str:
     traits = who.traits.dropna(subset="p_value")
     if traits.empty:
         return _untested(who)[0]
+    taste, liking = traits["with_taste"], traits["with_liking"]
+    kinds = {
+        "both taste and general liking": taste & liking,
+        "taste": taste & ~liking,
+        "general liking": liking & ~taste,
+    }
     said = [
         f"{listed(names, 5)} {'goes' if len(names) == 1 else 'go'} with {what}"
-        for what, column in (("taste", "with_taste"), ("general liking", "with_liking"))
-        if len(names := traits["trait"][traits[column]])
+        for what, rows in kinds.items()
+        if len(names := traits["trait"][rows])
     ]
     if not said:
         return f"No link with taste or general liking has been shown for {listed(traits['trait'], 5)}."
@@ -30,8 +36,7 @@ def answer(who: Who, verdict: str) -> list[str]:
     traits = who.traits.dropna(subset="p_value")
     linked, idle = traits[traits["linked"]], traits[~traits["linked"]]
     said = [headline(who), *(described(who, trait) for trait in linked[:MOST_DESCRIBED].itertuples())]
-    if verdict == "alike" and linked["with_taste"].any():
-        said.append("So tastes do differ, though by too little to show in the ratings alone.")
+    said += despite_the_verdict(who, verdict)
     if len(linked) and len(idle):
         said.append(
             f"No link has been shown for {listed(idle['trait'], 5)}, though a weak one can be missed."
@@ -42,6 +47,11 @@ def answer(who: Who, verdict: str) -> list[str]:
             "taste, or only a wider use of the scale, so it does not count as a link."
         )
     return said + (_untested(who) if len(traits) else [])
+
+
+def despite_the_verdict(who: Who, verdict: str) -> list[str]:
+    shown = verdict == "alike" and who.traits["with_taste"].any()
+    return ["So tastes do differ, though by too little to show in the ratings alone."] if shown else []
 
 
 def described(who: Who, trait: Any) -> str:
@@ -61,7 +71,7 @@ def described(who: Who, trait: Any) -> str:
             f"those at {quoted(high.level)} typically mark {high.typical_mark - low.typical_mark:.2f} points "
             f"higher than those at {quoted(low.level)}"
         )
-    return f"For '{shorten(trait.trait, LONGEST_NAME)}', {'; '.join(said)}."
+    return f"For '{shorten(trait.trait, LONGEST_NAME)}' in this panel, {'; '.join(said)}."
 
 
 def _untested(who: Who) -> list[str]:

@@ -80,6 +80,10 @@ class Why:
         table[["correlation", "x", "y"]] = (levels.T @ with_what / len(levels)).round(4)
         return table
 
+    def in_full(self) -> list[str]:
+        """Each row of `drivers`, named with all its attributes."""
+        return [self._drivers[index].name(most=self.profile.shape[1]) for index in self.drivers.index]
+
     @cached_property
     def external_map(self) -> ExternalMap | None:
         return ExternalMap.of(self.profile, self.liking)

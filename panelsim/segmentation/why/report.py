@@ -22,7 +22,7 @@ def sections(found: Segmentation, why: Why) -> list[Section]:
         "The effect is the change in mean liking from the product that has least of a driver to the one that "
         "has most, with a 95% interval for that driver alone. "
         f"With {len(why.profile)} products, a correlation must be about {why.least_correlation:.2f} to stand "
-        "out from chance, and a driver is supported only if "
+        "out from chance, and a driver counts only if "
         "it does not rest on one product. attributes.csv has every attribute."
     )
     if found.n_groups > 1:
@@ -30,7 +30,7 @@ def sections(found: Segmentation, why: Why) -> list[Section]:
             f" The {found.part}s were formed from the same ratings, which exaggerates how much their effects "
             "differ. Only a driver that divides people is known to matter more to some than to others."
         )
-    table = _drivers(why.drivers, found.part)
+    table = _drivers(why.drivers.assign(driver=why.in_full()), found.part)
     return [Section("What drives liking", drivers, table=table), *_external(found, why)]
 
 
@@ -41,6 +41,7 @@ def _drivers(drivers: pd.DataFrame, part: str) -> pd.DataFrame:
         for row in drivers.itertuples()
     ]
     table = drivers[["driver", "effect", "correlation", "supported", "divides_people"]].assign(effect=effects)
+    table = table.rename(columns={"supported": "shown to raise liking"})
     groups = drivers.filter(like="effect_in_group").map("{:+.1f}".format)
     return table.join(groups).rename(
         columns=lambda name: name.replace("effect_in_group", part).replace("_", " ")
@@ -56,7 +57,8 @@ def _external(found: Segmentation, why: Why) -> list[Section]:
     shown = [Section(title, text, plot_external_map(external, products, scale))]
     if groups := [group for group in external.fits.index[1:] if external.fits["supported"][group]]:
         text = (
-            f"The same space, for each {found.part} whose liking of a product left out it clearly predicts."
+            f"The same space, for each {found.part} whose liking of a product left out it clearly predicts. "
+            "Only the best and least liked products are named."
         )
         figure = plot_group_maps(external, products, scale, found.part, groups)
         shown.append(Section(f"The sensory space by {found.part}", text, figure))

@@ -32,7 +32,7 @@ def answer(why: Why, part: str) -> list[str]:
         )
         if why.least_correlation > TOO_CLOSE:
             said.append(f"With only {len(why.profile)} products, confirm that before reformulating.")
-    elif len(why.profile) >= FEWEST_PRODUCTS and drivers["correlation"].iloc[0] > 0.5:
+    elif len(why.profile) >= FEWEST_PRODUCTS and drivers["low"].iloc[0] > 0:
         lead = drivers.iloc[0]
         said.append(
             f"The best lead to test on more products is {lead['driver']} "

@@ -1,6 +1,7 @@
 """Starting the app on this machine, and stopping it without leaving anything behind."""
 
 import asyncio
+import mimetypes
 import os
 import signal
 import socket
@@ -46,6 +47,7 @@ def _listening(port: int) -> socket.socket:
 
 async def _serve(listener: socket.socket, folder: Path, open_browser: bool) -> None:
     os.environ["SHINY_OTEL_COLLECT"] = "none"  # even where the machine is set up to collect traces
+    mimetypes.add_type("text/javascript", ".js")  # Windows's registry may call it plain text
     desk = Desk(folder, workers := Workers())
     site = Starlette(routes=[*routes(desk), Mount("/", shiny_app(desk))])
     guard = Guard(site, listener.getsockname()[1])

@@ -93,10 +93,10 @@ def _work(pipe: Any) -> None:
         if not pipe.poll():
             import_module(f"panelsim.{name}")
     while True:
-        pipe.send(Context().run(_attempt, pipe.send, *pipe.recv()))
+        pipe.send(attempt(pipe.send, *pipe.recv()))
 
 
-def _attempt(
+def attempt(
     send: Callable[[News], object], folder: Path, function: Callable[..., Any], arguments: tuple[Any, ...]
 ) -> News:
     due = 0.0
@@ -107,11 +107,12 @@ def _attempt(
             due = time.monotonic() + SECONDS_BETWEEN_REPORTS
             send(("progress", (label, done, total)))
 
-    _send.set(send)
-    progress.listener.set(report)
+    context = Context()  # so that nothing which one job sets is left for the next
+    context.run(_send.set, send)
+    context.run(progress.listener.set, report)
     try:
         os.chdir(folder)
-        return "done", function(*arguments)
+        return "done", context.run(function, *arguments)
     except (InputError, OSError) as error:
         return "failed", str(error).replace(f"{Path.cwd()}{os.sep}", "")
     except MemoryError:

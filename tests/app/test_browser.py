@@ -114,8 +114,8 @@ def test_analyse_asks_then_reports_and_survives_a_reload(page, command):
     expect(screen.locator(".counts")).to_have_text(
         re.compile(r"40\s+assessors\s*4\s+products\s*152\s+ratings")
     )
-    screen.get_by_text("Is a product as good as the control?").click()
-    screen.get_by_label("Control").select_option("Rye $5")
+    screen.get_by_text("Compare with a control").click()
+    screen.get_by_label("Control", exact=True).select_option("Rye $5")
     fill(screen, {"Tolerable loss": 0.5})
     press(screen, "Analyse")
     expect(answer(screen)).to_contain_text(MARKUP)
@@ -126,6 +126,26 @@ def test_analyse_asks_then_reports_and_survives_a_reload(page, command):
     expect(screen.locator(".outdated")).to_have_count(0)
     assert screen.locator("img").count() == 0
     assert "--missing 0 --trait Gender --control 'Rye $5' --margin 0.5" in repeated(screen, command)
+
+
+def test_the_words_of_a_scale_are_put_in_order_by_choosing_them(page):
+    screen = go_to(page, "Analyse")
+    words = np.random.default_rng(3).choice(["Yuck", "Fine, I guess", "Yum"], (30, 3))
+    table = pd.DataFrame(words, columns=["Plain", "Rye", "Spelt"]).rename_axis("Assessor")
+    give(screen, "Ratings", "words.csv", table.to_csv())
+    for point, word in {"Worst": "Yuck", "Point 2": "Fine, I guess", "Best": "Yum"}.items():
+        screen.get_by_label(point, exact=True).select_option(word)
+    press(screen, "Use this")
+    expect(screen.locator(".read-as")).to_contain_text("90 ratings on a 1 to 3 scale")
+    expect(screen.locator(".said")).to_contain_text('Yuck,"Fine, I guess",Yum')
+
+    screen.get_by_text("Read it differently").click()
+    screen.get_by_label("What to change").select_option("ignore_column")
+    screen.get_by_label("Its value").fill("Rye")
+    press(screen, "Apply")
+    expect(screen.locator(".role")).to_have_text(["assessor", "product", "left out", "product"])
+    press(screen, "Undo the last")
+    expect(screen.locator(".role")).to_have_text(["assessor", *["product"] * 3])
 
 
 def test_a_plan_from_a_pilot_leads_to_its_sheets(page, command):
@@ -206,7 +226,8 @@ def test_design_by_keyboard_and_then_the_next_wave(page, command):
     press(screen, "Make the sheets")
     expect(answer(screen)).to_contain_text("Rye")
     assert '--after "so far.csv" --design design.csv' in repeated(screen, command)
-    assert pd.read_csv("results/design.csv")["assessor"].iloc[0] == "A13"
+    wave = pd.read_csv("results/design.csv")
+    assert wave["assessor"].iloc[0] == "A13" and len(wave) == 40 * 3
 
     press(screen, "1. Sheets for 12 assessors")
     expect(answer(screen)).to_contain_text("12 assessors each get 3 of 4 products")
@@ -242,10 +263,17 @@ def test_watch_shows_the_ratings_that_its_command_writes(page, command):
     expect(screen.get_by_role("alert")).to_contain_text("tau is -1")
 
 
-def test_the_example_needs_no_file(page):
+def test_the_example_needs_no_file_and_gives_way_to_one_that_is_dropped(page):
     screen = go_to(page, "Analyse")
     give(screen, "Ratings", "wrong.csv", "not the file\nthat was meant")
     press(screen, "Remove wrong.csv")
     press(screen, "Try it with example ratings")
     expect(screen.locator(".read-as")).to_contain_text("Sourdough")
     expect(screen.locator(".held", has_text="example recipes.csv")).to_be_visible()
+
+    dropped = page.evaluate_handle(
+        "t => { const d = new DataTransfer(); d.items.add(new File([t], 'own.csv')); return d }",
+        wide_ratings(),
+    )
+    screen.locator(".sheet").dispatch_event("drop", {"dataTransfer": dropped})
+    expect(screen.locator(".held span")).to_have_text(["own.csv"])

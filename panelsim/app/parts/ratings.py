@@ -3,7 +3,7 @@
 from typing import Any
 
 from htmltools import TagChild
-from shiny import reactive, ui
+from shiny import reactive, req, ui
 
 from panelsim.app.folder import File
 from panelsim.app.jobs import Job, Request
@@ -21,7 +21,7 @@ _LISTS = (*_JOINED, "ignore_column", "ignore_row", "is_product", "missing", "ren
 
 
 def drop(form: Form, name: str, label: str) -> TagChild:
-    return form.drop(name, label, "Drop an Excel or CSV file here, or click to choose", large=True)
+    return form.drop(name, label, "Drop or choose an Excel or CSV file", large=True)
 
 
 def drop_key(form: Form, name: str) -> TagChild:
@@ -91,8 +91,9 @@ class Ratings:
 
         @tab.draws(f"{name}_sheet")
         def _() -> TagChild:
-            if not ((job := self._job()) and job.state() != "running"):
+            if (job := self._job()) is None:
                 return None
+            req(job.state() != "running", cancel_output=True)  # the last reading stays meanwhile
             sheet, file = self.sheet() or Sheet(), self.slot.name or ""
             return sheet_view.overview(name, file, sheet, self.slot.answers(), self._traits)
 
@@ -118,9 +119,9 @@ class Ratings:
                 add(dict(choice.options))
 
         @tab.on(f"{name}_fill_in")
-        def _(given: tuple[str, str]) -> None:
+        def _(given: tuple[str, ...]) -> None:
             for choice in offered(given[0]):
-                add({**choice.options, **self._option(str(choice.fill_in), given[1])})
+                add({**choice.options, **self._option(str(choice.fill_in), *given[1:])})
 
         @tab.on(f"{name}_option")
         def _(given: tuple[str, str]) -> None:
@@ -132,11 +133,11 @@ class Ratings:
             if column := (self.sheet() or Sheet()).columns.get(int(number)):
                 add(self._option("trait", column.heading))
 
-    def _option(self, name: str, text: str) -> dict[str, Any]:
+    def _option(self, name: str, text: str, *more: str) -> dict[str, Any]:
         if name in sheet_view.SWITCHES:
             return {name: True}
         if name == "labels":
-            return {name: [each.strip() for each in text.split(",")]}
+            return {name: [text, *more] if more else [each.strip() for each in text.split(",")]}
         before = self.options().get(name, []) if name in _JOINED else []
         before = [before] if isinstance(before, str) else before
         return {name: [*before, text.strip()] if name in _LISTS else text.strip()}
@@ -156,3 +157,12 @@ class Ratings:
                     self.slot.put(File(examples.RATINGS, job.folder / examples.RATINGS))
                     if recipes:
                         tab.desk.slots[recipes].put(File(examples.RECIPES, job.folder / examples.RECIPES))
+
+        @reactive.effect
+        def _() -> None:
+            if (
+                recipes
+                and tab.desk.slots[recipes].name == examples.RECIPES
+                and self.slot.name != examples.RATINGS
+            ):
+                tab.desk.slots[recipes].clear()  # they must not be taken for the user's own

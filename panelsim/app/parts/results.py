@@ -134,6 +134,11 @@ def connect(tab: Tab, screen: str, ask: Callable[[], Request], about: str, *more
         if isinstance(request, Request):
             tab.desk.run(screen, request)
 
+    @reactive.effect
+    def _() -> None:
+        if pressed() and isinstance(asked(), Request):
+            pressed.set(False)
+
     @tab.draws(f"{screen}_lacking")
     def _() -> TagChild:
         lacking = pressed() and asked()

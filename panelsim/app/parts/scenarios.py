@@ -27,9 +27,7 @@ def fields(form: Form, screen: str, example: str) -> TagChild:
         when(
             f"{screen}_source",
             "file",
-            form.drop(
-                f"{screen}_scenario", "Scenario", "Drop a .toml file here, or click to choose", large=True
-            ),
+            form.drop(f"{screen}_scenario", "Scenario", "Drop or choose a .toml file", large=True),
             form.drop(
                 f"{screen}_named",
                 "Files that the scenario names",

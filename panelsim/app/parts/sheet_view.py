@@ -50,17 +50,27 @@ def _choice(name: str, index: int, choice: Choice) -> Tag:
     label = choice.label[:1].upper() + choice.label[1:]
     if not choice.fill_in:
         return button(ui.TagList(label, ui.code(choice.arguments())), f"{name}_choose", index, "choice")
-    field = (
-        ui.tags.select([ui.tags.option(each, value=each) for each in choice.among])
-        if choice.among
-        else ui.tags.input(type="text", required=True, placeholder=_EXAMPLES.get(choice.fill_in))
-    )
     return ui.tags.form(
         ui.tags.input(type="hidden", value=index),
-        ui.tags.label(f"{label}. {OPTIONS.get(choice.fill_in, '')}:", field),
+        ui.p(label),
+        _blanks(choice.fill_in, choice.among),
         ui.tags.button("Use this", class_="plain"),
         data_event=f"{name}_fill_in", class_="choice",
     )  # fmt: skip
+
+
+def _blanks(option: str, among: tuple[str, ...]) -> TagChild:
+    """A scale's words are put in order by choosing one for each point."""
+    if not among:
+        field = ui.tags.input(type="text", required=True, placeholder=_EXAMPLES.get(option))
+        return ui.tags.label(OPTIONS.get(option, option), field)
+    titles = [OPTIONS.get(option, option)]
+    if option == "labels":
+        titles = ["Worst", *(f"Point {number}" for number in range(2, len(among))), "Best"]
+    offered = [ui.tags.option(each, value=each) for each in ("", *among)]
+    return [
+        ui.tags.label(title, ui.tags.select(offered, required=True, aria_label=title)) for title in titles
+    ]
 
 
 def overview(name: str, file: str, sheet: Sheet, answers: tuple[Choice, ...], offers_traits: bool) -> Tag:

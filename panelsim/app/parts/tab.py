@@ -10,6 +10,7 @@ from panelsim.app.desk import Desk, Slot
 from panelsim.app.parts.form import button
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_UNSENT = "The browser could not send that. Give a file, not a folder, and close it in other programs."
 
 
 class Tab:
@@ -52,6 +53,7 @@ class Tab:
 
     def _show_files(self, name: str, slot: Slot) -> None:
         self.on(f"{name}_remove")(lambda _: slot.clear())
+        self.on(f"{name}_unsent")(lambda _: slot.refusal.set(_UNSENT))
 
         @self.draws(f"{name}_held")
         def _() -> TagChild:

@@ -12,8 +12,8 @@ from panelsim.files.questions import Choice
 
 RATINGS = "analyse_ratings"
 FILES = {
-    "products": ("Recipes", "The amount of each ingredient in each product"),
-    "profile": ("Sensory profile", "Attributes of the products, as means or raw scores"),
+    "products": ("Recipes", "A row a product, a column an ingredient"),
+    "profile": ("Sensory profile", "Attributes, as means or raw scores"),
     "people": ("Traits", "A row an assessor: age, region, habits"),
 }
 _NO_CONTROL = {"": "None"}
@@ -32,7 +32,7 @@ def layout(form: Form) -> TagChild:
             ratings.drop_key(form, RATINGS),
         ),
         folded(
-            "Is a product as good as the control?",
+            "Compare with a control",
             row(
                 form.menu("analyse_control", "Control", _NO_CONTROL),
                 form.number("analyse_margin", "Tolerable loss", step=0.1, blank="points"),

@@ -14,7 +14,8 @@ from panelsim.runtime.errors import InputError
 
 RATINGS = "design_ratings"
 _TASKS = {"new": "A new study", "wave": "The next wave, from the ratings so far"}
-_OPTIONS = ("assessors", "per_assessor", "sessions", "replicates", "warm_up", "reference", "spare", "seed")
+_SIZES = ("assessors", "per_assessor")
+_OPTIONS = ("sessions", "replicates", "warm_up", "reference", "spare", "seed")
 _REPEAT = (
     "Run this in the folder that holds any files that you gave. It needs no scenario file. "
     "The one below serves these very sheets to simulated people, with panelsim run."
@@ -28,21 +29,21 @@ def layout(form: Form) -> TagChild:
         when(
             "design_task",
             "new",
-            form.lines("design_products", "Products: their names, one a line, or how many", "12"),
+            form.lines("design_products", "Products: a name on each line, or a count", "12"),
+            row(
+                form.number("design_assessors", "Assessors", 120),
+                form.number("design_per_assessor", "Samples each", 6, blank="all"),
+            ),
         ),
         when(
             "design_task",
             "wave",
             ratings.drop(form, RATINGS, "Ratings so far"),
             ratings.drop_key(form, RATINGS),
-        ),
-        row(
-            form.number("design_assessors", "Assessors", 120),
-            form.number("design_per_assessor", "Samples each", 6, blank="all"),
-        ),
-        when(
-            "design_task",
-            "wave",
+            row(
+                form.number("design_wave_assessors", "Assessors to come", 40),
+                form.number("design_wave_per_assessor", "Samples each", blank="as before"),
+            ),
             form.number("design_line_size", "Products that you could launch", blank="1"),
         ),
         row(
@@ -75,14 +76,16 @@ def connect(tab: Tab) -> None:
     slots, so_far = tab.desk.slots, ratings.Ratings(tab, RATINGS, 40)
 
     def ask() -> Request:
-        options: dict[str, Any] = {name: tab[f"design_{name}"] for name in _OPTIONS}
+        is_wave = tab["design_task"] == "wave"
+        options: dict[str, Any] = {name: tab[f"design_{'wave_' * is_wave}{name}"] for name in _SIZES}
+        options |= {name: tab[f"design_{name}"] for name in _OPTIONS}
         options |= {name: slots[f"design_{name}"].name for name in ("ids", "profile")}
         if options["ids"]:
             del options["assessors"]
         elif options["assessors"] is None:
             raise InputError("Say how many assessors there will be.")
         files, people = tab.desk.files_in("design_ids", "design_profile"), options.get("assessors", "your")
-        if tab["design_task"] == "wave":
+        if is_wave:
             command = so_far.command(
                 "design", options | {"line_size": tab["design_line_size"]}, under="after"
             )

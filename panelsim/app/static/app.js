@@ -10,6 +10,8 @@ async function upload(chooser, files) {
       const address = `upload/${chooser.dataset.slot}/${file.size}?name=${encodeURIComponent(file.name)}`;
       if ((await fetch(address, { method: "POST" })).ok) await fetch(address, { method: "PUT", body: file });
     }
+  } catch {
+    send(`${chooser.dataset.slot}_unsent`, "");
   } finally {
     target.removeAttribute("aria-busy");
     chooser.value = ""; // so that a mended file of the same name can be chosen again
@@ -38,8 +40,9 @@ document.addEventListener("drop", (event) => {
   if (chooserFor(event)) upload(chooserFor(event), event.dataTransfer.files);
 });
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", ({ target, detail }) => {
   const button = target.closest("button[data-event]");
+  if (detail > 1 && button?.matches(".choice")) return; // a double click would answer the next question too
   if (button) send(button.dataset.event, button.dataset.value);
   if (button?.dataset.event.endsWith("_run")) button.closest(".screen").querySelector(".main").scrollTo(0, 0);
   if (target.matches(".copy")) {

@@ -38,7 +38,7 @@ class Recording:
     behaviour: dict[str, Any]
     places: list[tuple[int, int]]  # each serving's sitting and position
     people: list[Person]  # the first few
-    means: dict[str, list[float]]  # of each of STATES, over all who were served
+    means: dict[str, list[float]]  # of each of STATES, over the panel, or its first wave
 
 
 def record(source: Source, values: dict[str, Any]) -> Recording:

@@ -1,6 +1,9 @@
 """The `panelsim` program. Commands import the library only when they run, so help is instant."""
 
+import atexit
+import gc
 import io
+import os
 import sys
 import threading
 from typing import Annotated
@@ -24,6 +27,8 @@ from panelsim.scenario.command import init
 from panelsim.scoring.command import run
 from panelsim.segmentation.command import segment
 
+MAKE_MANY_PANELS = ("plan", "calibrate", "benchmark", "app")
+
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
@@ -37,11 +42,19 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _panelsim(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
     """Simulate consumer taste panels, plan studies and analyse real liking ratings."""
+    # Searching the libraries' objects for garbage, now and at exit, took a quarter of a short command.
+    atexit.register(gc.freeze)
+    if context.invoked_subcommand not in MAKE_MANY_PANELS:
+        gc.set_threshold(200_000)
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # the matrices are so small that more threads only spin
 
 
 # Commands, in the order that help lists them.

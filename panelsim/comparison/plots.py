@@ -48,8 +48,11 @@ def plot_spread(shares: pd.DataFrame) -> Figure:
     edges = 100 * shown.cumsum(axis=1)
     colours = colormaps["RdBu"](np.linspace(0.08, 0.92, shown.shape[1]))
     for (part, share), colour in zip(shown.items(), colours, strict=True):
-        left = edges[part] - 100 * share
-        axes.barh(range(len(shown)), 100 * share, left=left, color=colour, label=part, ec=GREY, lw=0.3)
+        # One shape for all products, since a bar each is slow to draw.
+        rows = (np.arange(len(shown))[:, None] + [-0.4, 0.4, np.nan]).ravel()
+        right = edges[part].to_numpy().repeat(3)
+        left = right - 100 * share.to_numpy().repeat(3)
+        axes.fill_betweenx(rows, left, right, color=colour, label=part, ec=GREY, lw=0.3)
     axes.set(xlim=(0, 100), xlabel="Share of ratings (%)")
     columns = min(shown.shape[1], 11)
     figure.legend(loc="outside upper center", ncols=columns, frameon=False, columnspacing=0.8, handlelength=1)

@@ -37,12 +37,12 @@ _EFFICIENCY = (
 )
 
 
-def findings(design: Design) -> Findings:
+def findings(design: Design, plotted: bool = True) -> Findings:
     tables, summary = design.tables(), design.summary()
     counts = tables["balance"].assign(measure=tables["balance"]["measure"].map(_MEASURES))
     apart = " The reference is left out of this table." if summary["reference"] else ""
     exact = "A range of 0 is exact; where a count does not divide evenly, 1 is the least possible."
-    balance = [Section("Balance", exact + apart, design.plot(), counts)]
+    balance = [Section("Balance", exact + apart, design.plot() if plotted else None, counts)]
     if design.kind == WAVE:
         chances = "Each product's chance so far, and the assessors who get it in this wave."
         balance = [

@@ -3,6 +3,7 @@
 import codecs
 import math
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from panelsim.files.guard import guard
 CELLS_AT_A_TIME = 500_000
 MOST_SHEET_CELLS = 150_000  # about a second's writing
 MOST_SHEET_COLUMNS = 16_384
+_BOOLEANS, _NUMBERS = (bool, np.bool_), (int, float, np.number)
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
@@ -81,14 +83,19 @@ def write_workbook(tables: Mapping[str, pd.DataFrame], path: Path) -> None:
                 values = [str(heading), *column.astype(object).where(column.notna(), None)]
                 widest = max(len(value) for value in values[:200] if isinstance(value, str))
                 sheet.set_column(index, index, min(max(widest + 2, 10), 60))
-                for row, value in enumerate(values):
-                    write_cell(sheet, row, index, value)
+                finite = (
+                    column.dtype.kind in "iuf" and np.isfinite(column.to_numpy(float, na_value=np.nan)).all()
+                )
+                write_cell(sheet, 0, index, values[0])
+                write = sheet.write_number if finite else partial(write_cell, sheet)
+                for row, value in enumerate(values[1:], 1):
+                    write(row, index, value)
 
 
 def write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
-    if isinstance(value, bool | np.bool_):
+    if isinstance(value, _BOOLEANS):
         sheet.write_boolean(row, column, bool(value))
-    elif isinstance(value, int | float | np.number) and math.isfinite(value):
+    elif isinstance(value, _NUMBERS) and math.isfinite(value):
         sheet.write_number(row, column, value)
     elif isinstance(value, str) and value.startswith("<r>") and value.endswith("</r>"):
         # xlsxwriter would take this for its own markup and leave it unescaped.

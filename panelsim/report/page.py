@@ -9,6 +9,7 @@ import matplotlib
 import pandas as pd
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
 from panelsim.report.files_read import FileRead
@@ -32,6 +33,12 @@ def _svg(figure: Figure, salt: str) -> Markup:
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": salt}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        # Laid out here, since savefig would draw everything twice to do it.
+        if layout := figure.get_layout_engine():
+            FigureCanvasSVG(figure)
+            figure.set_dpi(72)
+            layout.execute(figure)
+            figure.set_layout_engine(None)
         figure.savefig(drawing, format="svg", dpi=150, metadata=no_metadata)
     text = drawing.getvalue()
     return Markup(text[text.index("<svg") :])

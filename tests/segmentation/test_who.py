@@ -114,3 +114,20 @@ def test_the_command_joins_both_sources_and_writes_nobody(study, command, refuse
         assert "heavy" not in text or not text.startswith("assessor")
     people.to_csv(tmp_path / "people.csv", index=False)
     assert "'region'" in refused(*asked, "--out", tmp_path / "again")
+
+
+def test_preferences_that_the_ends_of_the_scale_bend_are_not_another_taste():
+    liking = np.tile(6 + 3 * USUAL, (6000, 1))
+    assert not traits(*idle_trait(liking, "scale use", np.random.default_rng(5)))["linked"].any()
+
+
+def test_a_small_noisy_category_is_judged_by_its_own_noise():
+    rng, liking = np.random.default_rng(6), np.tile(5 + USUAL, (300, 1))
+    links = [traits(*idle_trait(liking, "noise, few people", rng))["linked"].item() for _ in range(40)]
+    assert sum(links) <= 4
+
+
+def test_a_small_category_is_not_linked_for_missing_a_distant_minority():
+    liking = 6.5 + USUAL - 6 * np.outer(np.arange(200) >= 180, np.arange(6) == 2)
+    people = pd.DataFrame({"assessor": range(200), "few": np.arange(200) < 20})
+    assert not traits(rated(liking, np.random.default_rng(7), noise=0.3), people)["linked"].any()

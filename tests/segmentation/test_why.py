@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ import panelsim
 from analysis.who_and_why import rated
 from panelsim.segmentation.maps.external import ExternalMap
 from panelsim.segmentation.report import findings
+from panelsim.segmentation.why.sentences import on_external_map
 
 
 def study(products, each=None):
@@ -93,3 +96,10 @@ def test_six_chocolates_show_what_divides_people_but_no_driver(real_data):
     table = found.attributes.set_index("attribute")
     assert len(table) == 14 and not table["supported"].any() and not found.why.external_map.fits.supported[0]
     assert table["driver"]["MilkF"] == table["driver"]["CocoaF"] and table["divides_people"]["MilkF"]
+
+
+def test_the_report_names_the_product_that_the_map_misses_most():
+    ratings, profile = study(12)
+    ratings = ratings.assign(rating=(ratings["rating"] - (ratings["product"] == 7)).clip(1))
+    found = panelsim.segment(ratings, profile=profile.drop(columns="colour"))
+    assert re.search(r"furthest out for '7', which is liked \S+ points less", on_external_map(found.why))

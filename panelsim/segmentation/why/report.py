@@ -23,7 +23,8 @@ def sections(found: Segmentation, why: Why) -> list[Section]:
         "has most, with a 95% interval for that driver alone. "
         f"With {len(why.profile)} products, a correlation must be about {why.least_correlation:.2f} to stand "
         "out from chance, and a driver counts only if "
-        "it does not rest on one product. attributes.csv has every attribute."
+        "it does not rest on one product. attributes.csv has every attribute.\n"
+        "A driver need not be the cause, since attributes that moved together cannot be told apart."
     )
     if found.n_groups > 1:
         drivers += (
@@ -31,7 +32,7 @@ def sections(found: Segmentation, why: Why) -> list[Section]:
             "differ. Only a driver that divides people is known to matter more to some than to others."
         )
     table = _drivers(why.drivers.assign(driver=why.in_full()), found.part)
-    return [Section("What drives liking", drivers, table=table), *_external(found, why)]
+    return [Section("Which attributes go with liking", drivers, table=table), *_external(found, why)]
 
 
 def _drivers(drivers: pd.DataFrame, part: str) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelsim.files.words import listed
+from panelsim.files.words import quoted
 from panelsim.segmentation.maps.external import FEWEST_PRODUCTS
 from panelsim.segmentation.why.attributes import Why
 
@@ -27,9 +27,6 @@ def headline(why: Why) -> str:
 def answer(why: Why, part: str) -> list[str]:
     drivers, said = why.drivers, [headline(why)]
     if drivers["supported"].any():
-        said.append(
-            "A driver need not be the cause, since attributes that moved together cannot be told apart."
-        )
         if why.least_correlation > TOO_CLOSE:
             said.append(f"With only {len(why.profile)} products, confirm that before reformulating.")
     elif len(why.profile) >= FEWEST_PRODUCTS and drivers["low"].iloc[0] > 0:
@@ -63,8 +60,12 @@ def on_external_map(why: Why) -> str:
             "For the whole panel, the map does not predict a product that is left out clearly better than "
             "chance, so it is drawn in grey: it describes these products, and should not guide a new one."
         )
-    best = why.profile.index[np.argsort(-external.predict(0, external.products))[:2]]
+    predicted, products = external.predict(0, external.products), why.profile.index
+    gaps = why.liking[0] - predicted
+    worst = np.abs(gaps).argmax()
     return (
         f"With each product left out in turn, the map predicts {fit['predicted']:.0%} of the variance in the "
-        f"panel's mean liking. Predicted liking is highest near {listed(best)}."
+        f"panel's mean liking. Predicted liking is highest near {quoted(products[predicted.argmax()])}. "
+        f"The map is furthest out for {quoted(products[worst])}, which is liked {abs(gaps[worst]):.1f} "
+        f"points {'more' if gaps[worst] > 0 else 'less'} than it shows."
     )

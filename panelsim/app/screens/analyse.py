@@ -40,7 +40,7 @@ def layout(form: Form) -> TagChild:
         ),
         folded(
             "What could be launched?",
-            form.number("analyse_size", "Most products in a line", blank="usual"),
+            form.number("analyse_size", "Most products in a line", blank="3"),
             form.some_of("analyse_keep", "Already on sale"),
             hint("These stay in every line."),
         ),

@@ -25,6 +25,12 @@ def chance_gain(model: Model) -> float:
     return 2.5 * math.sqrt(model.means.shape[1] / 2)
 
 
+def tells_noise_from_taste(widest: Model) -> bool:
+    """Ledermann's bound, in which the level counts and the last factor, which did not pay, does not."""
+    products = len(widest.noise)
+    return (products - widest.n_factors) ** 2 >= products + widest.n_factors
+
+
 class Search:
     """Keeps the best fit found for each (classes, factors). It begins with the fits of one class."""
 

@@ -18,6 +18,8 @@ import numpy as np
 from panelsim.ratings.taste.kernels import Array
 from panelsim.ratings.taste.maximising import LEAST_TAIL, MOST_TAIL
 
+EVEN_HALVES = math.sqrt(12)  # the distance between the halves of a flat spread, were there no noise at all
+
 
 @dataclass(frozen=True)
 class Model:
@@ -83,3 +85,10 @@ class Model:
     @property
     def tail(self) -> float:
         return min(max(self.vector[-1], LEAST_TAIL), MOST_TAIL)
+
+    @property
+    def distances(self) -> Array:
+        """Between classes: Mahalanobis, for someone who tasted every product."""
+        precision = np.linalg.inv(self.loadings.T @ self.loadings + np.diag(self.noise))
+        gaps, spread = self.means[:, None] - self.means, np.sqrt(self.spreads)
+        return np.sqrt(((gaps @ precision) * gaps).sum(axis=2)) * 2 / (spread[:, None] + spread)

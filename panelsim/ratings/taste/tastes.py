@@ -9,13 +9,20 @@ from scipy.special import fdtrc, ndtri
 from panelsim.ratings.coded import CodedRatings
 from panelsim.ratings.taste import starts
 from panelsim.ratings.taste.ballot import Ballot
-from panelsim.ratings.taste.counts import FEWEST_IN_A_CLASS, Search, chance_gain, merit
+from panelsim.ratings.taste.counts import (
+    FEWEST_IN_A_CLASS,
+    Search,
+    chance_gain,
+    merit,
+    tells_noise_from_taste,
+)
 from panelsim.ratings.taste.fitting import Scores, TasteSteps, posterior
 from panelsim.ratings.taste.kernels import Array
-from panelsim.ratings.taste.model import Model
+from panelsim.ratings.taste.model import EVEN_HALVES, Model
 from panelsim.runtime.errors import InputError
 
 MOST_CLASSES = 8  # searched for; more can be asked for by number
+THRIFT = 0.5  # of a chance gain, charged for each class and factor, lest noise be counted as taste
 SWEEPS = 5
 # With less noise than any consumer has, each slight bend in taste would get a class. So noise is added.
 LEAST_JUDGED_NOISE, BLUR = 0.1, 0.2  # variances on the latent scale
@@ -95,10 +102,17 @@ class Tastes:
     def plausible(self, most_classes: int = MOST_CLASSES) -> list[tuple[float, Model]]:
         """The best few fits with their weights, since no one of them is surely right."""
         fits = [each for each in self.search.fits.values() if each.n_classes <= most_classes]
-        fits = sorted(fits, key=merit, reverse=True)[:4]
-        weights = np.exp([(merit(each) - merit(fits[0])) / chance_gain(each) for each in fits])
-        weights = weights[weights > 0.05]
-        return list(zip((weights / weights.sum()).tolist(), fits, strict=False))
+        scores = np.array(
+            [merit(each) / chance_gain(each) - THRIFT * (each.n_classes + each.n_factors) for each in fits]
+        )
+        weights = np.exp(scores - scores.max())
+        weights[(weights < 0.05) | (weights < np.sort(weights)[-4:][0])] = 0
+        best = fits[weights.argmax()]
+        close = (np.sort(best.distances, axis=1)[:, :2] < EVEN_HALVES).all()
+        if close and not tells_noise_from_taste(self.search.widest_single):
+            # With so few products, what classes add to smooth taste could be any habit of marking.
+            weights += weights.sum() * np.array([each is self.search.best(1) for each in fits])
+        return [(weight / weights.sum(), each) for weight, each in zip(weights, fits, strict=True) if weight]
 
     def predict(self, most_classes: int = MOST_CLASSES) -> Array:
         """Assessors by products: the mark that each is expected to give."""

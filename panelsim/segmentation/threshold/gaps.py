@@ -11,6 +11,7 @@ import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from panelsim.ratings.em import Climb
+from panelsim.ratings.taste.counts import tells_noise_from_taste
 from panelsim.ratings.taste.fitting import Scores, TasteSteps, sweep
 from panelsim.ratings.taste.kernels import Array
 from panelsim.ratings.taste.model import Model
@@ -30,18 +31,12 @@ class Gap:
     evidence: float  # the log-likelihood of two peaks, less that of one
 
 
-def distances(model: Model) -> Array:
-    precision = np.linalg.inv(model.loadings.T @ model.loadings + np.diag(model.noise))
-    gaps, spread = model.means[:, None] - model.means, np.sqrt(model.spreads)
-    return np.sqrt(((gaps @ precision) * gaps).sum(axis=2)) * 2 / (spread[:, None] + spread)
-
-
 def find_gaps(
     scores: Scores, model: Model, smooth: Model, pairs: list[tuple[int, int]] | None = None
 ) -> list[Gap]:
     """Between the `pairs`, or else between neighbours. Each person is placed by a fit to the others, since a
     line that was drawn through them would show a gap by chance."""
-    apart = distances(model)
+    apart = model.distances
     pairs = pairs or [
         (int(a), int(b)) for a, b in zip(*minimum_spanning_tree(apart + 1e-6).nonzero(), strict=True)
     ]
@@ -58,8 +53,7 @@ def find_gaps(
 
 def _least_noise(model: Model, smooth: Model, a: int, b: int) -> float:
     """The share of a class's variance along the line that is surely noise, and no spread of taste."""
-    products, factors = len(smooth.noise), smooth.n_factors  # the level counts, and the last factor does not
-    if (products - factors) ** 2 < products + factors:  # Ledermann's bound: noise cannot be told from taste
+    if not tells_noise_from_taste(smooth):
         return UNKNOWN_NOISE
     line = model.means[b] - model.means[a]
     weights = np.linalg.solve(model.loadings.T @ model.loadings + np.diag(model.noise), line)

@@ -11,7 +11,6 @@ from panelsim.ratings.taste.counts import Search, merit
 from panelsim.ratings.taste.fitting import Scores, TasteSteps
 from panelsim.ratings.taste.kernels import Array
 from panelsim.ratings.taste.model import Model
-from panelsim.segmentation.threshold.gaps import distances
 
 POINTS_A_DEGREE = 4  # classes that stand for the path, close enough together to leave no dip
 MOST_DEGREE = 5
@@ -61,7 +60,7 @@ class _PathSteps(TasteSteps):
     def through(self, guide: Model, n_factors: int) -> Model:
         """A flat path along the shortest route through the classes of `guide`."""
         routes = np.array(list(permutations(range(guide.n_classes))))
-        route = routes[distances(guide)[routes[:, :-1], routes[:, 1:]].sum(axis=1).argmin()]
+        route = routes[guide.distances[routes[:, :-1], routes[:, 1:]].sum(axis=1).argmin()]
         shares, even = guide.shares[route], np.ones(len(self.places))
         basis = legvander(2 * shares.cumsum() - shares - 1, min(self.degree, len(route) - 1))
         means = legvander(self.places, len(basis.T) - 1) @ np.linalg.lstsq(basis, guide.means[route])[0]

@@ -11,16 +11,15 @@ from scipy.special import chdtrc, chdtri, comb
 from panelsim.ratings.taste import starts
 from panelsim.ratings.taste.counts import chance_gain, merit
 from panelsim.ratings.taste.fitting import TasteSteps
-from panelsim.ratings.taste.model import Model
+from panelsim.ratings.taste.model import EVEN_HALVES, Model
 from panelsim.ratings.taste.tastes import Tastes
 from panelsim.segmentation.splits import Split
-from panelsim.segmentation.threshold.gaps import Gap, distances, find_gaps
+from panelsim.segmentation.threshold.gaps import Gap, find_gaps
 from panelsim.segmentation.threshold.path import lead_over_path
 
 # Segments must pass every test, so together they err less often than any one.
 GAP_ALPHA, RIVAL_ALPHA = 0.15, 0.01
 TWO_PEAKS = 2.0  # the distance from which two equal normal classes make two peaks
-EVEN_HALVES = math.sqrt(12)  # the distance between the halves of a flat spread, were there no noise at all
 USUAL_CUT = 3.0  # about how far apart a mixture puts the pieces of a spread
 
 
@@ -60,7 +59,7 @@ def _gaps(tastes: Tastes, model: Model) -> list[Gap]:
     mixture overstate it, so the mean of the two stands for the categories' own likelihood. Close classes,
     which the draws can part or join at will, get the lesser."""
     smooth = tastes.search.widest_single
-    if distances(model).max() < TWO_PEAKS:
+    if model.distances.max() < TWO_PEAKS:
         return []
     scores, refitted = tastes.redrawn(model, tastes.drawn, np.random.default_rng([tastes.seed, 2]), 3)
     over = find_gaps(scores, refitted, smooth)

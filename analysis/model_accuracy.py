@@ -3,6 +3,7 @@
 import sys
 
 import numpy as np
+import pandas as pd
 
 import panelsim
 from analysis.model_studies import SHAPES, shaped_study
@@ -51,14 +52,32 @@ def main(seeds=20):
     for shape in SHAPES:
         studies = [shaped_study(shape, seed=100 + seed) for seed in range(seeds // 2)]
         rmse, coverage = np.mean([score(study) for study in studies], axis=0)
-        fixed = np.mean([score(study, PanelEngine(generations=0))[0] for study in studies])
+        fixed = np.mean([score(study, PanelEngine(breeding=False))[0] for study in studies])
         quadratic = np.mean([quadratic_rmse(study) for study in studies])
-        print(
-            f"{shape}: {rmse:.2f}, coverage {coverage:.2f}; unevolved {fixed:.2f}; quadratic {quadratic:.2f}"
-        )
-    ratings = panelsim.read_ratings(DATA / "cocktail/hedo.cocktail.csv", layout="products-in-rows")
-    models = panelsim.fit_models(ratings, DATA / "cocktail/compo.cocktail.csv")
-    print(models, models.cross_validation.round(2), sep="\n")
+        print(f"{shape}: {rmse:.2f}, coverage {coverage:.2f}; unbred {fixed:.2f}; quadratic {quadratic:.2f}")
+    for name, ratings, columns in real_studies():
+        print(f"{name}, each product left out: {left_out_rmse(ratings, **columns):.3f}")
+
+
+def real_studies():
+    cocktails = panelsim.read_ratings(DATA / "cocktail/hedo.cocktail.csv", layout="products-in-rows")
+    yield "cocktail recipes", cocktails, {"products": DATA / "cocktail/compo.cocktail.csv"}
+    yield "cocktail profile", cocktails, {"profile": DATA / "cocktail/senso.cocktail.csv"}
+    sheet = DATA / "perfume_ideal/perfume_ideal.csv"
+    perfumes = pd.read_csv(sheet).rename(columns={"user": "assessor", "liking": "rating"})
+    yield "perfumes", perfumes[["assessor", "product", "rating"]], {"profile": sheet}
+    chocolates = panelsim.read_ratings(DATA / "chocolates/hedochoc.csv", layout="products-in-rows")
+    yield "chocolates", chocolates, {"profile": DATA / "chocolates/sensochoc.csv"}
+
+
+def left_out_rmse(ratings, **columns):
+    tested, misses = panelsim.fit_models(ratings, **columns).tested, []
+    for product in tested.index:
+        hidden = ratings["product"] == product
+        models = panelsim.fit_models(ratings[~hidden], **columns)
+        liking = pd.Series(models.liking(tested.loc[[product]])[:, 0], models.assessors)
+        misses.append(liking[ratings["assessor"][hidden]].to_numpy() - ratings["rating"][hidden].to_numpy())
+    return np.sqrt(np.mean(np.concatenate(misses) ** 2))
 
 
 if __name__ == "__main__":

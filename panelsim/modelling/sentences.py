@@ -13,11 +13,11 @@ from panelsim.modelling.drivers import DIPS, LOWERS, PEAKS, RAISES
 from panelsim.modelling.formula import decimals_for
 from panelsim.modelling.groups import Group
 from panelsim.modelling.region import Region
+from panelsim.ratings.drivers import find_drivers
 from panelsim.ratings.table import Scale
 
 MOST_NAMED = 8  # ingredients of a recipe
 MOST_DRIVERS = 3
-TOGETHER = 0.7  # the correlation from which attributes count as one driver
 
 _OF_RECIPES = {
     RAISES: "More {name} raises liking, by {effect}",
@@ -63,17 +63,16 @@ class Wording:
             effect = f"{self._points(driver['effect'])} points{span}"
             effect += self._interval(driver["low"], driver["high"])
             pattern = (_OF_PROFILES if self.from_profile else _OF_RECIPES)[direction]
-            company = self._company(name).drop(list(named), errors="ignore")
+            company = self._company(name)
             said.append(pattern.format(name=name, effect=effect, best=best, worst=worst) + _along(company))
             named |= {name, *company.index}
         return " ".join(said) or f"No one part of the {self._kind} clearly moves the panel's mean liking."
 
     def _company(self, name: str) -> pd.Series:
-        """The correlations of the attributes that move with this one, closest first."""
-        if not self.from_profile:
-            return pd.Series(dtype=float)
-        links = self.tested.corr()[name].drop(name)
-        return links[links.abs() > TOGETHER].sort_values(key=lambda each: -each.abs())
+        """The attributes that rise (1) or fall (-1) with this one."""
+        bundles = [each.signs for each in find_drivers(self.tested)] if self.from_profile else []
+        signs = pd.Series(next((each for each in bundles if name in each), {name: 1}))
+        return (signs * signs[name]).drop(name)
 
     def _recipe(self, row: pd.Series, file: str) -> str:
         names = self.tested.columns

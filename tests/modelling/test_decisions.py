@@ -1,0 +1,107 @@
+"""Own constants, drivers, limits and profiles, against tastes that are known in closed form."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import panelsim
+from panelsim.modelling.pooled.engine import PanelEngine
+
+RNG = np.random.default_rng(1)
+RECIPES = pd.DataFrame(2 * RNG.random((24, 3)), columns=["salt", "lemon", "colour"]).reset_index(
+    names="product"
+)
+IDEALS = RNG.normal(1.1, 0.2, (80, 1))
+
+
+def rated(liking, noise=0.5):
+    rating = liking + np.random.default_rng(2).normal(0, noise, (80, 24))
+    assessor, product = np.indices(rating.shape).reshape(2, -1)
+    return pd.DataFrame(
+        {"assessor": assessor, "product": product, "rating": rating.ravel().round().clip(1, 9)}
+    )
+
+
+def truth(salt, lemon):
+    return 5 + 3 * np.exp(-(((np.asarray(salt) - IDEALS) / 0.4) ** 2) / 2) - np.asarray(lemon)
+
+
+RATINGS = rated(truth(RECIPES["salt"], RECIPES["lemon"]))
+COSTS = {"salt": 2, "lemon": 0, "colour": 0.1}
+
+
+@pytest.fixture(scope="module")
+def models():
+    limits = {"at_least": {"lemon": 0.8}, "costs": COSTS, "max_cost": 1.5, "current": 3}
+    return panelsim.fit_models(RATINGS, RECIPES, **limits)
+
+
+def test_each_formula_holds_its_assessors_own_best_amount(models):
+    best = [float(re.search(r"peak\(salt, ([\d.]+)", text)[1]) for text in models.formulas["formula"]]
+    assert np.sqrt(np.mean((best - IDEALS[:, 0]) ** 2)) < 0.1
+
+
+def test_drivers_have_the_true_direction_and_size(models):
+    drivers = models.panel_drivers.set_index("ingredient")
+    assert drivers["direction"].to_dict() == {"salt": "peaks", "lemon": "lowers", "colour": "unclear"}
+    assert drivers["low"]["lemon"] < np.ptp(RECIPES["lemon"]) < drivers["high"]["lemon"]
+    assert "More lemon lowers liking" in models.answer()[0]
+
+
+def test_the_chosen_recipe_keeps_the_limits_and_states_true_losses(models):
+    chosen, best, current = models.chosen_recipes.iloc[0], models.best_recipes.iloc[0], RECIPES.iloc[3]
+    liking = [truth(each["salt"], each["lemon"]).mean() for each in (chosen, best, current)]
+    assert 0.8 <= chosen["lemon"] < 0.9 and 1.4 < chosen["cost"] <= 1.5
+    assert chosen["loss"] == pytest.approx(liking[1] - liking[0], abs=0.2)
+    assert chosen["gain"] == pytest.approx(liking[0] - liking[2], abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("limits", "said"),
+    [
+        ({"at_most": {"salt": -1}}, "lowest amount"),
+        ({"at_most": {"pepper": 1}}, "pepper"),
+        ({"at_most": {"salt": 0.5}, "at_least": {"salt": 1}}, "all the limits"),
+        ({"max_cost": 1}, "cost of each"),
+        ({"current": "none"}, "no recipe"),
+    ],
+)
+def test_limits_that_cannot_be_met_are_refused(limits, said):
+    with pytest.raises(panelsim.InputError, match=said):
+        panelsim.fit_models(RATINGS, RECIPES, **limits)
+
+
+def test_breeding_finds_a_balance_that_no_founder_has():
+    def liking(recipes):
+        return 7.5 - 3 * np.abs(recipes["salt"] - 0.7 * recipes["lemon"] - 0.3).to_numpy()
+
+    new = RECIPES[:12] / 2 + RECIPES[12:].to_numpy() / 2
+    bred, unbred = (
+        panelsim.fit_models(rated(liking(RECIPES)), RECIPES, engine=PanelEngine(breeding=each)).liking(new)
+        - liking(new)
+        for each in (True, False)
+    )
+    assert np.abs(bred).mean() < 0.5 * np.abs(unbred).mean()
+
+
+def test_a_model_that_fails_its_check_names_no_driver():
+    noise = panelsim.fit_models(rated(np.random.default_rng(3).normal(5, 1, 24)), RECIPES)
+    assert noise.answer()[0].startswith("The formulas failed") and "salt" not in repr(noise)
+    assert set(noise.drivers["direction"]) == {"unclear"} and noise.summary()["drivers"] == {}
+
+
+def test_a_profile_bundles_attributes_and_has_no_best_recipe():
+    profile, ratings = RECIPES.assign(mild=-RECIPES["lemon"]), rated(7 - 2 * RECIPES["lemon"].to_numpy())
+    first, second = (panelsim.fit_models(ratings, profile=profile, seed=seed) for seed in (0, 1))
+    assert "one driver" in first.answer()[0] and first.answer() == second.answer()
+    assert first.summary()["drivers"].items() >= {("lemon", "lowers"), ("mild", "raises")}
+    assert "best_recipes" not in first.tables()
+
+
+def test_working_groups_are_not_called_segments_on_a_yes_no_scale():
+    groups = pd.DataFrame({"assessor": range(80), "segment": 1, "group": 1 + (IDEALS[:, 0] > 1.1)})
+    models = panelsim.fit_models(RATINGS.assign(rating=1 * (RATINGS["rating"] > 5)), RECIPES, segments=groups)
+    assert models.best_recipes["segment"].tolist() == ["all", "group 1", "group 2"]
+    assert models.predict()["liking"].between(0, 1).all() and "not distinct segments" in repr(models)

@@ -26,6 +26,8 @@ JOBS = {
     "simulate study.toml": "panelsim.simulate('study.toml').tables()",
     "compare made/responses.csv": f"{RATINGS}; panelsim.compare(ratings).means",
     "segment made/responses.csv": f"{RATINGS}; panelsim.segment(ratings).assignments",
+    "launch made/responses.csv": f"{RATINGS}; panelsim.launch(ratings).gains",
+    "analyse made/responses.csv": f"{RATINGS}; panelsim.analyse(ratings).tables()",
     "model made/responses.csv --products made/products.csv": (
         f"{RATINGS}; panelsim.fit_models(ratings, 'made/products.csv').formulas"
     ),
@@ -88,7 +90,13 @@ def large(folder):
     for n in (10_000, 100_000):
         (folder / "study.toml").write_text(SCENARIO.format(assessors=n, each=6))
         command("simulate study.toml --out large", folder)
-        for line in ("compare {}", "segment {}", "model {} --products large/products.csv", "calibrate {}"):
+        for line in (
+            "compare {}",
+            "segment {}",
+            "launch {}",
+            "model {} --products large/products.csv",
+            "calibrate {}",
+        ):
             print(
                 f"| `{line.split()[0]}`, {n:,} × 6 | {command(line.format('large/responses.csv'), folder)} |"
             )

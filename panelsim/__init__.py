@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from panelsim.segmentation.mixture.estimator import IncompleteMixture as IncompleteMixture
     from panelsim.segmentation.segment import segment as segment
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name loads on first use, so that a command pays only for the libraries that it needs.
 _EXPORTS = {

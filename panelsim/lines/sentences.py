@@ -48,8 +48,8 @@ def rivals(alternatives: pd.DataFrame) -> list[str]:
         return [f"The choice is clear: the next best, {first}, is {loss:.2f} points behind."]
     also = f" Also close: {'; '.join(others)}." if others else ""
     return [
-        f"The choice is close: {first} is only {loss:.2f} points behind, and has a {chance:.0%} chance of "
-        f"being the better.{also}"
+        f"The choice is close: {first} is only {loss:.2f} points behind, and its chance of being the "
+        f"better is {chance:.0%}.{also}"
     ]
 
 

@@ -70,7 +70,7 @@ class Account:
             named = f" ({listed(labels, MOST_HEADINGS)})" if labels else ""
             sentences.append(f"Left out {_plural('row', rows)} {runs}{named}: {reason}.")
         announce(FileRead(self.source, sentences + self.notes, left_out))
-        return {"read_as": " ".join(sentences + self.notes), "left_out": left_out}
+        return {"source": self.source, "read_as": " ".join(sentences + self.notes), "left_out": left_out}
 
 
 def _plural(noun: str, things: Sized) -> str:

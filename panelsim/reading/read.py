@@ -29,6 +29,7 @@ from panelsim.reading.side_by_side import only_first_table
 from panelsim.reading.tables import Table, table_in
 from panelsim.reading.wide.trays import find_trays, unpack_trays
 from panelsim.reading.wide.unpack import unpack_wide
+from panelsim.report.files_read import ratings_counted
 from panelsim.runtime.limits import MAX_ASSESSORS, MAX_PRODUCTS, MAX_RATINGS, check_limit
 
 Names = str | Sequence[str] | None
@@ -87,12 +88,7 @@ class Reading:
         return [Path(file).expanduser() for file in files if isinstance(file, str | os.PathLike)]
 
     def summary(self) -> dict[str, Any]:
-        return {
-            "n_assessors": len(self.ratings["assessor"].cat.categories),
-            "n_products": len(self.ratings["product"].cat.categories),
-            "n_ratings": len(self.ratings),
-            "mean_rating": float(self.ratings["rating"].mean()),
-        }
+        return ratings_counted(self.ratings)
 
     def inputs(self) -> dict[str, Any]:
         options = replace(self.options, design=self.design is not None and self.design.attrs["source"])

@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -38,3 +41,13 @@ def announce(read: FileRead) -> None:
 def files_read() -> list[FileRead]:
     gathering = _gathering.get()
     return list(gathering[0]) if gathering else []
+
+
+def ratings_counted(ratings: "pd.DataFrame") -> dict[str, Any]:
+    rated = ratings if ratings["rating"].notna().all() else ratings.dropna(subset="rating")
+    return {
+        "n_assessors": rated["assessor"].nunique(),
+        "n_products": rated["product"].nunique(),
+        "n_ratings": len(rated),
+        "mean_rating": float(rated["rating"].astype(float).mean()),
+    }

@@ -3,13 +3,21 @@
 import os
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
 from html import escape
 from importlib import import_module
 from inspect import isfunction
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import pandas as pd
+
+from panelsim.report.files_read import FileRead, announce, gathering_files_read, ratings_counted
+
+Arguments = ParamSpec("Arguments")
+Found = TypeVar("Found", bound="Result")
 
 
 class Result(ABC):
@@ -43,7 +51,12 @@ class Result(ABC):
             for name, value in vars(import_module(f"{package}.command")).items()
             if isfunction(value) and value.__module__ == f"{package}.command" and not name.startswith("_")
         )
-        placed = save_findings(findings, Path(folder).expanduser(), command=command, inputs={})
+        read, counts = vars(self).get("_sources", ([], {}))
+        with gathering_files_read():
+            for each in read:
+                announce(each)
+            findings = replace(findings, summary={**findings.summary, **counts})
+            placed = save_findings(findings, Path(folder).expanduser(), command=command, inputs={})
         if placed.remark:
             print(placed.remark, file=sys.stderr)
         return placed.folder / REPORT
@@ -55,3 +68,21 @@ class Result(ABC):
         main = next(iter(self.tables().values()))
         table = main.to_html(index=False, max_rows=30, float_format="{:.2f}".format)
         return f"<p>{escape(' '.join(self.answer()))}</p>{table}"
+
+
+def accounts_for_its_files(analyse: Callable[Arguments, Found]) -> Callable[Arguments, Found]:
+    """Let an analysis's result save how its tables were read, as its command does."""
+
+    @wraps(analyse)
+    def analysed(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Found:
+        result = analyse(*args, **kwargs)
+        tables = [each for each in (*args, *kwargs.values()) if isinstance(each, pd.DataFrame)]
+        tables = [table for table in tables if "source" in table.attrs and "left_out" in table.attrs]
+        read = [
+            FileRead(each.attrs["source"], [each.attrs["read_as"]], each.attrs["left_out"]) for each in tables
+        ]
+        counts = [ratings_counted(each) for each in tables if {"assessor", "product", "rating"} <= set(each)]
+        vars(result)["_sources"] = read, counts[0] if counts else {}
+        return result
+
+    return analysed

@@ -1,4 +1,5 @@
 import io
+import json
 import os
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 import panelsim
 from panelsim.cli.app import main
 from panelsim.files.output import fill_folder
+from panelsim.report.result import accounts_for_its_files
 
 CLEAN = Path(__file__).parents[1] / "inputs" / "clean.csv"
 NAMES = ["-20% salt", "=A", "<b>", "@x", "$5 $6", "001"]
@@ -130,3 +132,16 @@ def test_no_later_run_destroys_blinding_codes(command, tmp_path):
     assert command("compare", CLEAN, "--out", tmp_path).status == 0
     assert (tmp_path / "earlier" / "1-design" / "design.csv").read_bytes() == key
     assert (tmp_path / "earlier" / "2-design" / "design.csv").read_bytes() != key
+
+
+def test_a_saved_result_accounts_for_its_files(command, tmp_path):
+    pd.read_csv(CLEAN).assign(Age=40).to_csv(file := tmp_path / "r.csv", index=False)
+    command("compare", file, "--out", tmp_path / "command")
+    report = accounts_for_its_files(panelsim.compare)(panelsim.read_ratings(file)).save(tmp_path / "python")
+    theirs, ours = (
+        json.loads((tmp_path / each / "summary.json").read_text()) for each in ("command", "python")
+    )
+    assert (
+        ours.keys() == theirs.keys() and ours["n_ratings"] == 96 and "Left out column" in report.read_text()
+    )
+    assert ours["files_read"][0]["left_out"] == theirs["files_read"][0]["left_out"] != []

@@ -10,13 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from panelsim.files.grid import BLANK, Codes, distinct
+from panelsim.files.grid import BLANK, Codes, distinct, matches
 from panelsim.files.numbers import is_missing, plain_numbers
 from panelsim.files.questions import Choice, Question, headings_listed
 from panelsim.files.words import quoted
 from panelsim.reading import headings
 from panelsim.reading.options import Condition, ReadOptions
 from panelsim.reading.tables import Table
+from panelsim.reading.vocabulary import words
 from panelsim.runtime.errors import InputError
 
 Columns = tuple[int, ...]
@@ -41,16 +42,37 @@ class Roles:
 
 def select(table: Table, options: ReadOptions) -> Table:
     """Apply --where, --ignore-row and --ignore-column."""
+    if not any(words(each.column) in (("status",), ("response", "type")) for each in options.where):
+        table = _without_trial_responses(table)
     for condition in options.where:
         table = _select_rows(table, condition)
     for label in options.ignore_row:
         if not (unwanted := rows_labelled(table, label)).any() or unwanted.all():
             raise InputError(f"{quoted(label)} labels none or all of the rows of {table.source}: correct it.")
         table = table.without_rows(unwanted, "named in --ignore-row", [label])
-    ignored = {table.column(name) for name in options.ignore_column}
+    ignored = {column for name in options.ignore_column for column in _headed(table, name)}
     if len(ignored) == len(table.names):
         raise InputError(f"--ignore-column leaves no columns of {table.source}.")
     return table.without_columns(ignored, "named in --ignore-column")
+
+
+def _headed(table: Table, name: str) -> list[int]:
+    """A survey may ask the very same question several times."""
+    found = table.matching(name)
+    return found if len({table.names[column] for column in found}) == 1 else [table.column(name)]
+
+
+def _without_trial_responses(table: Table) -> Table:
+    """Qualtrics exports the author's own previews and its made-up test responses among the real ones."""
+    columns = (
+        [*table.matching("Status"), *table.matching("Response Type")] if table.matching("Finished") else []
+    )
+    for column in columns[:1]:
+        places, codes = distinct(table.cells[column])
+        trial = matches(table.texts.take(codes), "survey (preview|test)|spam")
+        if not trial.all():
+            return table.without_rows(trial[places], "a preview, a test or spam, says the survey tool")
+    return table
 
 
 def rows_labelled(table: Table, label: str) -> NDArray[np.bool_]:

@@ -28,13 +28,13 @@ ATTRIBUTE = vocabulary(
 CONDITION = vocabulary("temperature temp condition treatment variant dose concentration preparation storage")
 STUDY = vocabulary("study studies test project experiment site location country city lab")
 
-_SERVED = vocabulary("sample serving serve presentation tasting product design of in")
+_SERVED = vocabulary("sample serving serve presentation tasting product design display of in")
 _ABOUT_PEOPLE = vocabulary(
     "age gender sex income region country city state zip postcode postal education occupation ethnicity "
     "household children kids height weight bmi segment cluster group cell quota frequency freq usage "
     "consumption smoker name surname email mail phone date time timestamp duration booth site location "
     "study test project wave day year birth âge sexe alter geschlecht edad sexo status progress finished "
-    "latitude longitude collector marital"
+    "latitude longitude collector marital hunger thirst appetite mood"
 )
 # Those of the words above that are also given to products.
 _ALSO_PRODUCTS = vocabulary("test country city kids children wave day date study project cell group state")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from panelsim.files.questions import Choice, Question, headings_listed
+from panelsim.files.questions import Choice, Question, headings_listed, pasteable
 from panelsim.files.words import quoted
 from panelsim.reading import headings
 from panelsim.reading.columns import Columns, Roles
@@ -14,7 +14,7 @@ from panelsim.reading.entries import Entries, Labels, describe, labels_in, row_n
 from panelsim.reading.long_roles import find_long_roles
 from panelsim.reading.marks import read_marks
 from panelsim.reading.options import LONG, ReadOptions
-from panelsim.reading.summaries import summaries
+from panelsim.reading.summaries.find import summaries
 from panelsim.reading.tables import Table, without_closing_rows
 from panelsim.runtime.limits import MAX_PRODUCTS, check_limit
 
@@ -48,7 +48,7 @@ def unpack_long(table: Table, roles: Roles, options: ReadOptions) -> Entries:
         sorted_naturally(products), values[rows], rows, np.broadcast_to(column, len(rows)),
         {role: describe(table, columns) for role, columns in origins.items()}, scale,
     )  # fmt: skip
-    return _without_summaries(entries)
+    return _without_summaries(entries, options)
 
 
 def _unrated(table: Table, columns: Columns, blank_rows: NDArray[np.intp], rated: Labels) -> list[str]:
@@ -58,7 +58,7 @@ def _unrated(table: Table, columns: Columns, blank_rows: NDArray[np.intp], rated
     return [name for name in names if name.casefold() not in known]
 
 
-def _without_summaries(entries: Entries) -> Entries:
+def _without_summaries(entries: Entries, options: ReadOptions) -> Entries:
     """Each assessor's mean may stand as one more product, and each product's as one more assessor."""
     product, assessor = entries.product, entries.assessor
     if len(product.names) * len(assessor.names) > MOST_CELLS_TO_SEARCH:
@@ -67,6 +67,8 @@ def _without_summaries(entries: Entries) -> Entries:
     values = np.full((len(names[0]), len(names[1])), np.nan)
     values[product.codes, assessor.codes] = entries.rating
     found = summaries(values, *names)
+    vouched_for = set(map(pasteable, options.is_product))
+    found[0] = {line: why for line, why in found[0].items() if pasteable(names[0][line]) not in vouched_for}
     unwanted = np.isin(product.codes, list(found[0])) | np.isin(assessor.codes, list(found[1]))
     labels = [known[line] for known, lines in zip(names, found, strict=True) for line in lines]
     return entries.without(unwanted, "worked out from other rows", labels)

@@ -146,6 +146,11 @@ def _rating(table: Table, roles: Roles, options: ReadOptions, named_product: boo
         found = [column for column in found if column in named]
     if len(found) > 1:
         found = [column for column in found if not headings.mentions(table.names[column], REMARK[:2])]
+    if len(found) > 1:  # an order counts 1, 2, 3 within each assessor
+        orders = [
+            each for each in _crossing_people(table, roles, found) if crossing.counts_servings(table, each)
+        ]
+        found = [column for column in found if column not in orders] or found
     worded = [column for column in free if len(crossing.sizes(table.cells[column])) <= MOST_LABELS]
     found = found or [
         column for column in worded if varies(table.cells[column]) and not _is_aside(table, column, roles)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -19,6 +19,7 @@ from panelsim.reading.entries import Entries, Labels
 from panelsim.reading.options import ReadOptions
 from panelsim.runtime.errors import InputError
 
+_REPLICATE = re.compile(r"(?i)[\s_.(\-]+(rep|replicate|repeat|session)[\s_.]*\d\)?$|(?<=[a-z]{2})\.1$")
 _PART = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")
 
 
@@ -57,6 +58,7 @@ def with_settled_names(entries: Entries, options: ReadOptions) -> Entries:
     assessor, assessor_notes = respelled(entries.assessor, product)
     entries = replace(entries, assessor=assessor, product=product)
     _refuse_misspelling(entries, options)
+    _refuse_numbered_replicates(entries, options)
     notes = entries.table.account.notes
     notes += [*product_notes, *assessor_notes]
     counts = np.bincount(product.codes)
@@ -85,7 +87,9 @@ def _refuse_misspelling(entries: Entries, options: ReadOptions) -> None:
         entries.assessor.codes,
     )
     accepted = {pasteable(name) for name in options.is_product}
-    pairs = [pair for pair in alike(names) if not accepted & {pasteable(names[each]) for each in pair}]
+    slips = set(alike(names))
+    pairs = [*sorted(slips), *_lengthened(names)]
+    pairs = [pair for pair in pairs if not accepted & {pasteable(names[each]) for each in pair}]
     counts, people = np.bincount(product), len(entries.assessor.names)
     for pair in pairs[:200]:
         rare, usual = sorted(pair, key=lambda each: (counts[each], -len(names[each])))
@@ -95,7 +99,10 @@ def _refuse_misspelling(entries: Entries, options: ReadOptions) -> None:
         by_chance = counts[rare] * others_each * counts[usual] / max(len(product) - counts[rare], 1)
         lopsided = 4 * counts[rare] <= min(counts[usual], np.median(counts))
         same_but_for_marks = differ_in_marks_alone(names[rare], names[usual])
-        if not had[assessor[product == rare]].any() and (same_but_for_marks or lopsided or by_chance > 2):
+        doubt = (
+            same_but_for_marks or lopsided or by_chance > 2 if pair in slips else lopsided and by_chance > 1
+        )
+        if doubt and not had[assessor[product == rare]].any():
             raise Question(
                 f"{entries.place(int((product == rare).argmax()))} rates {quoted(names[rare])}, which is "
                 f"very like {quoted(names[usual])}, and no assessor rated both.",
@@ -104,6 +111,30 @@ def _refuse_misspelling(entries: Entries, options: ReadOptions) -> None:
                     Choice("they are two", {"is_product": [names[rare]]}),
                 ],
             )
+
+
+def _lengthened(names: list[str]) -> list[tuple[int, int]]:
+    """Pairs such as Rye and Rye bread."""
+    places = {name.casefold(): place for place, name in enumerate(names)}
+    shorter = [(name.rpartition(" ")[0], place) for name, place in places.items() if name[-1].isalpha()]
+    return [(places[name], place) for name, place in shorter if name in places]
+
+
+def _refuse_numbered_replicates(entries: Entries, options: ReadOptions) -> None:
+    """Every product comes as `Rye rep 1` and `Rye rep 2`, or as `Rye` and `Rye.1`, as R and pandas write."""
+    names = entries.product.names.to_pylist()
+    stems = [_REPLICATE.sub("", name) for name in names]
+    twice = min(Counter(stems).values()) > 1 < len(set(stems)) and all(stems)
+    if twice and pasteable(names[-1]) not in map(pasteable, options.is_product):
+        renames = [f"{name}={stem}" for name, stem in zip(names, stems, strict=True) if name != stem]
+        raise Question(
+            f"In {entries.table.source}, {headings_listed(names)} look like replicates of "
+            f"{listed(dict.fromkeys(stems))}.",
+            [
+                Choice("they are", {"rename": renames, "repeats": True}),
+                Choice("each is a product", {"is_product": names[-1:]}),
+            ],
+        )
 
 
 def differ_in_marks_alone(first: str, second: str) -> bool:

@@ -10,7 +10,7 @@ from panelsim.reading.entries import Entries
 from panelsim.reading.options import ReadOptions
 
 MISSING_CODES = (-9999, -999, -99, -98, -9, -1, 66, 77, 88, 97, 98, 99, 888, 998, 999, 9999)
-RARE = 0.02
+RARE, FEW = 0.02, 0.15  # shares of the ratings
 ENOUGH_PEOPLE = 500  # to tell ranks from ratings
 
 Values = NDArray[np.float64]
@@ -79,6 +79,10 @@ def _ranks(entries: Entries, values: Values) -> int:
     ranked, several = agree[0] | agree[1], marks.size().to_numpy() > 1
     untied = (marks.nunique() == marks.size())[several]
     sure = several.sum() >= 4 and ranked[several].mean() >= 0.8 and untied.mean() > 0.6
+    telling = (
+        (marks.size() > 2) & (marks.nunique() > 1)
+    ).to_numpy()  # ratings seldom fall so, even with ties
+    sure = sure or (telling.sum() >= 10 and max(each[telling].mean() for each in agree) >= 0.95)
     return int(np.ceil(values.max())) if sure else 0
 
 
@@ -119,11 +123,12 @@ def _strays(values: Values, counts: NDArray[np.int64]) -> Values:
         gap = np.maximum(odd - usual.max(), usual.min() - odd)
         far = gap > max(np.ptp(usual), 4)
         rare = counts[outside].sum() <= RARE * counts.sum()
+        few = counts[outside].sum() <= FEW * counts.sum()
         lone = len(odd) <= 2 and len(usual) >= 2 * len(odd) and gap.min() >= 2 and high <= 10 and low == 0
         coded = np.isin(odd, MISSING_CODES).all() and (far.all() or usual.max() > 5)
         if high <= 10 and low == 0 and rare and usual.max() > 4:
             return odd[far] if far.any() else odd
-        if coded or lone or (far.all() and (rare or len(odd) < len(usual) / 2)):
+        if coded or lone or (far.all() and (few or len(odd) < len(usual) / 2)):
             return odd
     return _stray_ends(values, counts)
 
@@ -138,6 +143,6 @@ def _stray_ends(values: Values, counts: NDArray[np.int64]) -> Values:
     suspect[0] = top in (5, 7, 9) and count[top] >= 10  # such scales start at 1, and 0 often means not tasted
     suspect[10] = count[0] == 0 and count[10] < count[9] / 25
     suspect[9] = count[8] == count[10] == 0 and (
-        count[7] >= 30 or (count[6] + count[7] == 0 and count[4] >= 5)
+        count[7] >= 30 or count[9] >= 5 or (count[6] + count[7] == 0 and count[4] >= 5)
     )
     return np.flatnonzero(suspect & (count > 0)).astype(float)

@@ -1,6 +1,6 @@
 """A wide table seen as lines of would-be products, whichever way it lies."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -113,7 +113,10 @@ class Block:
                 self.table.account.leave_rows(self.table.rows[chosen], reason, labels)
 
     def ask_whether_products(self, doubtful: Mask, why: str) -> Question:
-        names: Sequence[str] = [name for name, doubt in zip(self.names, doubtful, strict=True) if doubt]
+        every = [name for name, doubt in zip(self.names, doubtful, strict=True) if doubt]
+        names = list(dict.fromkeys(every))
+        if len(names) < len(every):
+            why += ". Where a heading comes once for each product, add the product to it, as in Rye - Liking"
         ignore = "ignore_column" if self.people_down else "ignore_row"
         choices = [
             Choice("that is no product" if len(names) == 1 else "none is a product", {ignore: names}),

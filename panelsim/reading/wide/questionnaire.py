@@ -9,7 +9,9 @@ import numpy as np
 from panelsim.files.questions import Choice, Question, headings_listed
 from panelsim.files.words import quoted
 from panelsim.reading import headings
+from panelsim.reading.header import JOINT
 from panelsim.reading.marks import TEXT
+from panelsim.reading.names import alike
 from panelsim.reading.vocabulary import PRODUCT, REMARK, naming, words
 from panelsim.reading.wide.block import Block, Mask
 from panelsim.reading.wide.screening import numeric, worded_groups
@@ -19,8 +21,11 @@ _ANY_JOINT = re.compile(r"[\s_.(]+|(?<=\w)-(?=\w)|(?<=[a-z])(?=[A-Z]|\d{3})|(?<=
 _NUMBERED_QUESTION = re.compile(r"Q\d+\w?\b", re.IGNORECASE)
 # Products that differ in two ways also make a grid of headings.
 _LEVEL = re.compile(
-    r"\d|\b(low|high|mid|medium|no|with|without|warm|hot|cold|chilled|old|new|fresh)\b", re.IGNORECASE
+    r"\d|\b(low|high|mid|medium|no|with|without|warm|hot|cold|chilled|old|new|fresh|regular|diet|zero|original"
+    r"|classic|plain|organic|reduced|control)\b",
+    re.IGNORECASE,
 )
+_YEAR = re.compile(r"(19|20)\d\d")
 
 Questions = dict[str, dict[int, str]]  # each question's lines, with their products
 
@@ -30,6 +35,38 @@ class Asked:
     question: str
     products: dict[int, str]  # by the block's line
     others: Questions
+
+    def product_in(self, heading: str) -> str:
+        """For a column that is headed a little differently from the rest, such as `Oat liking`."""
+        for product, question in _either_way(heading):
+            if any(alike([question, self.question])):
+                return product
+        return heading
+
+    def is_another_question(self, heading: str) -> bool:
+        return any(part in self.others and part != self.question for part, _ in _either_way(heading))
+
+
+def _either_way(heading: str) -> list[tuple[str, str]]:
+    splits = [pair for joint in (_PLAIN_JOINT, _ANY_JOINT) for pair in _splits(heading, joint)]
+    return [*splits, *(pair[::-1] for pair in splits)]
+
+
+def asks_for_order(question: str) -> bool:
+    """Qualtrics repeats the question in full before `Display Order`."""
+    return headings.is_serving_order(question.rpartition(JOINT)[2])
+
+
+def refuse_spread_answers(block: Block) -> None:
+    """SurveyMonkey can give each answer of each question a column of its own."""
+    lows, highs = (each.reduce(block.scores.values, axis=1) for each in (np.fmin, np.fmax))
+    one_answer = (lows == highs) & (block.filled < 0.8 * len(block.judged))
+    varied = (lows < highs) & (highs <= 15)
+    if block.table.aliases and one_answer.sum() > 5 and len(set(lows[one_answer])) > 2 and varied.sum() < 2:
+        raise Question(
+            f"{block.table.source} has a column for each point of the scale. Export it again with one column "
+            "for each question, which SurveyMonkey calls Condensed."
+        )
 
 
 def find_question(block: Block) -> Asked | None:
@@ -46,7 +83,7 @@ def find_question(block: Block) -> Asked | None:
         for questions in readings
         for question, lines in questions.items()
         if rateable[list(lines)].sum() > 1 and not block.vouched_for[list(lines)].all()
-        if not headings.mentions(question, REMARK[:2] + REMARK[3:])
+        if not headings.mentions(question, REMARK[:2] + REMARK[3:]) and not asks_for_order(question)
     }
     liking = [question for question in offered if headings.is_liking(question)]
     if len(liking) == 1 or (len(offered) == 1 and len(readings) == 1):
@@ -80,6 +117,13 @@ def _named_question(block: Block, wanted: str) -> Asked:
                 for each in questions
                 if words(each) == words(wanted)
                 for line, product in questions[each].items()
+            }
+            # A longer question may begin with this one, and then ends in the same products.
+            products = set(lines.values())
+            lines = {
+                line: product
+                for line, product in lines.items()
+                if not any(parts[1 - side] in products for parts in _splits(product, _PLAIN_JOINT))
             }
             if len(lines) > 1:
                 return Asked(wanted, lines, questions)
@@ -127,6 +171,7 @@ def _grid(names: list[str], rateable: Mask, text: Mask) -> list[Questions]:
             return [sides[int(signs[1] > signs[0])]]
         worded = [side for side in sides if all(len(each) > 2 and not _LEVEL.search(each) for each in side)]
         levels = any(re.search(r"\D\D", each) and _LEVEL.search(each) for each in sides[0])
+        levels = levels or any(all(map(_YEAR.fullmatch, side)) for side in sides)  # vintages
         if signs[0] or (worded and not levels and rateable[list(crossed)].any()):
             return [*(worded or sides), {}]
     return []

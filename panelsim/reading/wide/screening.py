@@ -1,7 +1,5 @@
 """Which lines of a wide table are products. Their cells decide, and a heading only raises a doubt."""
 
-import re
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,11 +7,11 @@ from panelsim.files.questions import Choice, Question, headings_listed
 from panelsim.reading import headings
 from panelsim.reading.marks import FAULT, MOST_LABELS, NOTHING, NUMBER, PHRASE, TEXT, YES_NO
 from panelsim.reading.scale import MISSING_CODES
-from panelsim.reading.summaries import summaries
+from panelsim.reading.summaries.find import summaries
+from panelsim.reading.summaries.products import echoes
 from panelsim.reading.vocabulary import is_summary
 from panelsim.reading.wide.block import Block, Mask
-
-BY_CHANCE = 1e-4
+from panelsim.reading.wide.likeness import counts_round, is_confined, is_foreign, unlike_its_neighbours
 
 Values = NDArray[np.float64]
 
@@ -50,10 +48,18 @@ def only_products(block: Block) -> Block:
         return block
     block = block.without(_off_scale(block) & ~block.vouched_for, "off the ratings' scale")
     block = _without_other_questions(block)
-    doubtful = _unlike_its_neighbours(block) & ~block.vouched_for
+    doubtful = unlike_its_neighbours(block) & ~block.vouched_for
     if doubtful.any():
         raise block.ask_whether_products(doubtful, "the values are unlike those beside them")
     return block
+
+
+def refuse_echoes(block: Block) -> None:
+    if len(block.lines) > 2:
+        for line, what in echoes(block.scores.values).items():
+            if not block.vouched_for[line]:
+                doubtful = np.arange(len(block.lines)) == line
+                raise block.ask_whether_products(doubtful, f"it looks like the {what} of the others")
 
 
 def without_summaries(block: Block) -> Block:
@@ -70,7 +76,12 @@ def _rating_kind(block: Block) -> Mask:
     groups = sorted(worded_groups(block), key=lambda group: (not phrased[group].any(), -group.sum()))
     if block.options.labels or phrased.sum() > 1:
         worded = phrased | np.any([group for group in groups if phrased[group].any()], axis=0)
-        return worded | numbers & bool((numbers & phrased).any() and not block.options.labels)
+        if (numbers & phrased).any() and not block.options.labels:
+            return worded | numbers
+        if not block.options.labels:
+            refuse_lookalikes(block, numbers & ~_named_otherwise(block), worded, "the others hold words")
+        return worded
+    numbers = numbers | (block.count(PHRASE) > block.filled / 2)
     if not groups:
         return numbers
     varied = np.fmax.reduce(block.scores.values, axis=1) > np.fmin.reduce(block.scores.values, axis=1)
@@ -133,60 +144,20 @@ def _without_other_questions(block: Block) -> Block:
     for line in np.flatnonzero(named) if len(pool) else ():
         own = values[line][np.isfinite(values[line])]
         plainly = headings.is_extra(block.names[line]) or headings.is_question(block.names[line])
-        narrow = _is_confined(own, pool) and ((plainly and not either[line]) or own.max() <= 2)
-        apart[line] = len(own) > 0 and (narrow or _is_foreign(own, pool))
+        narrow = is_confined(own, pool) and ((plainly and not either[line]) or own.max() <= 2)
+        apart[line] = len(own) > 0 and (narrow or is_foreign(own, pool) or counts_round(own))
     block, named = block.without(apart, "another question, on another scale"), named[~apart]
     if named.any():
         raise block.ask_whether_products(named, "the heading suggests something else")
     return block
 
 
-def _is_confined(own: Values, pool: Values) -> bool:
-    inside = np.mean((own.min(initial=np.inf) <= pool) & (pool <= own.max(initial=-np.inf)))
-    return bool(inside < 0.8 and inside ** len(own) < BY_CHANCE)
-
-
-def _is_foreign(own: Values, pool: Values) -> bool:
-    """Far outside the others' range, or in other steps."""
-    outside = np.mean((own < min(pool.min(), 0)) | (own > max(pool.max(), 10))) > 0.2
-    fine, others_fine = np.mean(own % 0.5 > 0), np.mean(pool % 0.5 > 0)
-    return bool(
-        outside
-        or (fine > 0.3 and others_fine == 0)
-        or (fine == 0 and (1 - others_fine) ** len(own) < BY_CHANCE)
-    )
-
-
-def _unlike_its_neighbours(block: Block) -> Mask:
-    """Codes for categories start at 0 or 1 and stop early. Counts overshoot a scale that the others fill."""
-    values, forms = block.scores.values, [re.sub(r"\d+|\b[A-Z]$", "#", name) for name in block.names]
-    lows, highs = (
-        np.fmin.reduce(values, axis=1),
-        np.fmax.reduce(np.where(np.isin(values, MISSING_CODES), np.nan, values), axis=1),
-    )
-    doubtful = np.zeros(len(values), bool)
-    usual = max(set(forms), key=forms.count, default="")
-    for line in np.flatnonzero(np.isfinite(highs)) if len(values) > 2 else ():
+def refuse_lookalikes(block: Block, outsiders: Mask, products: Mask, why: str) -> None:
+    """Ask before leaving out a line whose values could be a product's."""
+    values, doubtful = block.scores.values, np.zeros(len(block.lines), bool)
+    pool = values[products][np.isfinite(values[products])]
+    for line in np.flatnonzero(outsiders & ~block.vouched_for) if len(pool) else ():
         own = values[line][np.isfinite(values[line])]
-        two_codes = highs[line] <= 2 and len(own) >= 20 and np.nanmedian(highs) > 5
-        if forms[line] == usual and forms.count(usual) > 1 and not two_codes:
-            continue  # named in one series with the other products
-        others, tops = np.delete(values, line, axis=0), np.delete(highs, line)
-        pool, tops = others[np.isfinite(others)], np.sort(tops[np.isfinite(tops)])
-        if len(tops) < 2:
-            continue
-        top = tops[len(tops) // 2]
-        abrupt = np.mean(own == highs[line]) >= 0.12 or lows[line] < pool.min()  # ratings tail off
-        early = 0 <= lows[line] <= 1 and highs[line] <= top - max(2, top / 3) and pool.min() >= 0
-        coded = early and abrupt and not (own % 1).any() and len(own) >= 10
-        coded = coded and np.mean(pool > highs[line]) > 0.25 and _is_confined(own, pool)
-        filled_scale = top in (5, 7, 9, 10) and np.mean(tops == top) > 0.6 and np.mean(pool == top) > 0.05
-        above = (own > top) & ~np.isin(own, MISSING_CODES)
-        overshoots = filled_scale and above.mean() > 0.2 and above.sum() > 3 and highs[line] > top + 2
-        fractions = np.mean(own % 0.5 > 0) > 0.3 and np.mean((others % 0.5 > 0).any(axis=1)) < 0.5
-        doubtful[line] = coded or overshoots or fractions or (top <= 15 < np.median(own) <= highs[line])
-    return doubtful
-
-
-def is_alike(own: Values, pool: Values) -> bool:
-    return not (_is_confined(own, pool) or _is_foreign(own, pool))
+        doubtful[line] = len(own) > 0 and not (is_confined(own, pool) or is_foreign(own, pool))
+    if doubtful.any():
+        raise block.ask_whether_products(doubtful, why)

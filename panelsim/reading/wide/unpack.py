@@ -18,7 +18,13 @@ from panelsim.reading.tables import Table
 from panelsim.reading.vocabulary import is_summary
 from panelsim.reading.wide import screening
 from panelsim.reading.wide.block import Block, Indices
-from panelsim.reading.wide.questionnaire import Asked, find_question, without_frame
+from panelsim.reading.wide.questionnaire import (
+    Asked,
+    asks_for_order,
+    find_question,
+    refuse_spread_answers,
+    without_frame,
+)
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_PRODUCTS, check_limit
 
@@ -29,6 +35,8 @@ def unpack_wide(table: Table, layout: str, roles: Roles, options: ReadOptions) -
     block, names, order = _products(_block(table, people_down, roles, options), bool(roles.product))
     lines, people = block.lines, block.people
     _check_header(block)
+    if not options.product_column or not people_down:
+        screening.refuse_echoes(block)
 
     def in_table(line: Indices, person: Indices) -> tuple[Indices, Indices]:
         return (lines[line], people[person]) if people_down else (people[person], lines[line])
@@ -104,6 +112,7 @@ def _products(block: Block, are_listed: bool) -> tuple[Block, list[str], Indices
         block = screening.without_summaries(listed)
         typed = block.options.product_column
         return block, [_as_listed(block, line, typed[line]) for line in range(len(typed))], None
+    refuse_spread_answers(block)
     if (asked := find_question(block)) is None:
         block = screening.only_products(block)
         return block, _without_questions(block, without_frame(block.names)), None
@@ -112,7 +121,9 @@ def _products(block: Block, are_listed: bool) -> tuple[Block, list[str], Indices
     fractions = (block.scores.values % 0.5 > 0).sum(axis=1) > 0
     labelled = np.array([is_summary(names.get(line, "")) for line in block.lines])
     block = block.without(labelled & fractions & ~fractions[~labelled].any(), "labelled as a summary")
-    products = [names.get(line, name) for line, name in zip(block.lines, block.names, strict=True)]
+    products = [
+        names.get(line) or asked.product_in(name) for line, name in zip(block.lines, block.names, strict=True)
+    ]
     block.table.account.notes.append(f"The ratings are the answers to {quoted(asked.question)}.")
     orders = np.array([order[name] for name in products]) if set(order) >= set(products) else None
     return block, _without_questions(block, products), orders
@@ -131,16 +142,15 @@ def _only_asked(block: Block, asked: Asked) -> Block:
     if screening.numeric(block)[chosen].mean() > 0.5:  # a matrix of ratings may end in a box for remarks
         chosen &= (block.count(TEXT) < block.filled) | (block.filled == 0)
     if not block.options.rating_column:
-        values = block.scores.values
-        pool = values[chosen][np.isfinite(values[chosen])]
         loose = ~chosen & ~np.isin(lines, [line for each in asked.others.values() for line in each])
-        doubtful = np.zeros(len(lines), bool)
-        for line in np.flatnonzero(loose & screening.numeric(block)) if len(pool) else ():
-            name, own = block.names[line], values[line][np.isfinite(values[line])]
-            aside = headings.is_extra(name) or (headings.is_question(name) and not headings.is_liking(name))
-            doubtful[line] = not aside and len(own) > 0 and screening.is_alike(own, pool)
-        if doubtful.any():
-            raise block.ask_whether_products(doubtful, f"the others answer {quoted(asked.question)}")
+        aside = [
+            headings.is_extra(name)
+            or asked.is_another_question(name)
+            or (headings.is_question(name) and not headings.is_liking(name))
+            for name in block.names
+        ]
+        outsiders = loose & screening.numeric(block) & ~np.array(aside)
+        screening.refuse_lookalikes(block, outsiders, chosen, f"the others answer {quoted(asked.question)}")
     return block.without(~chosen, "another question")
 
 
@@ -164,7 +174,7 @@ def _without_questions(block: Block, names: list[str]) -> list[str]:
 
 
 def _order(block: Block, asked: Asked) -> dict[str, int]:
-    found = [lines for question, lines in asked.others.items() if headings.is_serving_order(question)]
+    found = [lines for question, lines in asked.others.items() if asks_for_order(question)]
     return {product: int(block.lines[line]) for lines in found[:1] for line, product in lines.items()}
 
 

@@ -1,0 +1,63 @@
+"""What sets a line apart from the others: its name, its values and its place."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from panelsim.reading.vocabulary import names_statistic
+
+Values = NDArray[np.float64]  # lines by cells
+Mask = NDArray[np.bool_]
+
+MOST_CELLS = 48  # of a line: so many never agree by chance
+FEW_LINES = 16  # up to which every run of lines is tried as a base
+
+
+def thinned(values: Values) -> Values:
+    return values[:, :: (values.shape[1] - 1) // MOST_CELLS + 1]
+
+
+def named_as_statistics(names: Sequence[str]) -> Mask:
+    return np.array([names_statistic(name) for name in names], bool)
+
+
+def oddly_named(names: Sequence[str]) -> Mask:
+    """A word, or nothing, among labels that are numbered."""
+    numbered = np.array([any(map(str.isdigit, name)) for name in names], bool)
+    return ~numbered & (numbered.mean() > 0.5)
+
+
+def unlike_ratings(values: Values) -> Mask:
+    """Values beyond nearly all the others, or finer fractions than most lines have."""
+    counts, off_range = np.isfinite(values).sum(axis=1), off_range_lines(values)
+    judged = ~off_range & (counts > 0)
+    for step in (1, 0.5, 0.1):
+        finer = (np.abs(values / step - np.rint(values / step)) > 1e-6).sum(axis=1) > 0.3 * counts
+        if (judged & ~finer).sum() >= max(2, judged.sum() / 2):
+            return off_range | finer & (finer.sum() <= 4 * FEW_LINES)
+    return off_range
+
+
+def off_range_lines(values: Values) -> Mask:
+    counts = np.isfinite(values).sum(axis=1)
+    if (counts > 0).sum() < 3:
+        return counts < 0
+    lows, highs = (np.sort(each.reduce(values[counts > 0], axis=1)) for each in (np.fmin, np.fmax))
+    spare = min(4, (len(lows) - 1) // 2)
+    beyond = (values > max(highs[-1 - spare], 10)) | (values < min(lows[spare], -10))
+    return beyond.sum(axis=1) > 0.3 * counts
+
+
+def near_an_end(count: int, reach: int) -> Mask:
+    return np.minimum(np.arange(count), np.arange(count)[::-1]) < reach
+
+
+def runs_between(suspect: Mask) -> list[Mask]:
+    run = np.cumsum(suspect)
+    return [(run == each) & ~suspect for each in np.unique(run[~suspect])[: 2 * FEW_LINES]]
+
+
+def unique_bases(bases: Iterable[Mask]) -> Mask:
+    first, *others = {base.tobytes(): base for base in bases}.values()
+    return np.array([first, *(base for base in others if base.sum() > 1)])

@@ -1,0 +1,100 @@
+"""Would-be assessors that only summarise the others."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from panelsim.reading.summaries.lines import (
+    Mask,
+    Values,
+    named_as_statistics,
+    near_an_end,
+    oddly_named,
+    off_range_lines,
+    runs_between,
+    thinned,
+    unique_bases,
+    unlike_ratings,
+)
+from panelsim.reading.summaries.statistics import matching_lines
+from panelsim.reading.vocabulary import is_summary
+
+NEAR_AN_END = 10
+
+
+def among_people(values: Values, names: Sequence[str]) -> dict[int, str]:
+    """A person may well give every product its highest or its median rating, so more evidence is needed."""
+    values = thinned(values)
+    named, odd, unlike = named_as_statistics(names), oddly_named(names), unlike_ratings(values)
+    precise = bool(np.mean(values % 0.5 > 0) > 0.3) and values.shape[1] > 2
+    suspect = named | odd | unlike
+    if not (suspect.any() or precise):
+        return {}
+    labelled = np.array([is_summary(name) for name in names]) | (named & unlike)
+    anchors = unlike | labelled
+    stretches = [*runs_between(anchors), *_trimmed(suspect, precise), *_around(anchors)]
+    bases = unique_bases([~suspect, ~anchors, *stretches])
+    tried = suspect | near_an_end(len(values), NEAR_AN_END) | _beside(anchors)
+    numbered = np.array([any(map(str.isdigit, name)) for name in names]) & ~named
+    found = dict.fromkeys(np.flatnonzero(labelled).tolist(), "labelled as a summary")
+    matched = sorted(matching_lines(values, bases, tried, gaps=1).items(), key=lambda each: -len(each[1]))
+    proven: set[int] = set()
+    for base, lines in matched:
+        whole_panel = bases[base].mean() > 0.5
+        sure = [
+            line for line in lines if anchors[line] or (precise and whole_panel and lines[line] == "mean")
+        ]
+        sure += [line for line in lines if whole_panel and _closes(line, bases[base]) and (named | odd)[line]]
+        if proven.isdisjoint(sure) and bases[base].sum() > 2:
+            proven.update(sure)
+            beside = [line for line in lines if not numbered[line] and _adjoins(line, sure, bases[base])]
+            found |= {line: f"the {lines[line]} of others" for line in (*sure, *beside)}
+        found |= {line: f"the {what} of others" for line, what in lines.items() if odd[line] and not base}
+    foreign = suspect | np.isnan(values).all(axis=1)
+    for line in range(max(len(values) - 2 * NEAR_AN_END, 1), len(values)):  # such as "Top two box"
+        if line - 1 in found and (foreign[line:].all() or unlike[line]):
+            found.setdefault(line, "among the summaries")
+    unexplained = _not_an_assessors(values, odd | named | (near_an_end(len(values), 3) & ~numbered))
+    return dict.fromkeys(np.flatnonzero(unexplained).tolist(), "unlike any assessor's ratings") | found
+
+
+def _not_an_assessors(values: Values, strangers: Mask) -> Mask:
+    """Shares, limits and codes: lines labelled unlike the panel, whose values nobody in it comes near."""
+    panel = values[~strangers]
+    if len(panel) < 8:
+        return strangers & False
+    counts = np.isfinite(values).sum(axis=1)
+    finer = ((values % 0.5 > 0).sum(axis=1) > counts / 2) & ~(panel % 0.5 > 0).any()
+    codes = ~(values <= 2 * np.fmax.reduce(panel, axis=None)).any(axis=1) & off_range_lines(values)
+    return (
+        strangers
+        & (counts > 1)
+        & (finer | codes & (np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)))
+    )
+
+
+def _closes(line: int, base: Mask) -> bool:
+    return not base[line:].any()
+
+
+def _adjoins(line: int, sure: list[int], base: Mask) -> bool:
+    return any(not base[min(line, each) : max(line, each)].any() for each in sure)
+
+
+def _beside(lines: Mask) -> Mask:
+    return np.convolve(lines, np.ones(NEAR_AN_END + 1))[NEAR_AN_END // 2 :][: len(lines)] > 0
+
+
+def _around(unlike: Mask) -> list[Mask]:
+    """Without a stretch of lines that holds the few that are unlike ratings."""
+    at, index = np.flatnonzero(unlike), np.arange(len(unlike))
+    if len(at) == 0 or np.ptp(at) > NEAR_AN_END:
+        return []
+    return [(index < at[0] - before) | (index > at[-1] + after) for before in range(4) for after in range(5)]
+
+
+def _trimmed(suspect: Mask, precise: bool) -> list[Mask]:
+    count = len(suspect)
+    index, cuts = np.arange(count), range(1, NEAR_AN_END)
+    tail = [index < count - cut for cut in cuts if precise or suspect[-cut:].any()]
+    return tail + [index >= cut for cut in cuts if precise or suspect[:cut].any()]

@@ -1,0 +1,120 @@
+"""Would-be products that only summarise the others."""
+
+from collections.abc import Sequence
+from math import comb
+
+import numpy as np
+
+from panelsim.reading.summaries.lines import (
+    FEW_LINES,
+    Mask,
+    Values,
+    named_as_statistics,
+    near_an_end,
+    off_range_lines,
+    runs_between,
+    thinned,
+    unique_bases,
+    unlike_ratings,
+)
+from panelsim.reading.summaries.statistics import chance, matching_lines, statistics_of
+
+EVERY_BASE = 9  # lines, or a few more if any is suspect
+BY_CHANCE = 1e-3
+_LOOSE = ("mean", "whole part of the mean", "mode", "copy of one")  # which luck hits more often
+_EXACT = ("maximum", "minimum", "median", "sum", "range", "difference", "count")  # never rounded
+
+
+def among_products(values: Values, names: Sequence[str]) -> dict[int, str]:
+    """A product's line is long, so its agreement with a statistic is proof enough."""
+    values = thinned(values)
+    named, unlike = named_as_statistics(names), unlike_ratings(values)
+    suspect = named | unlike | _outermost(values, ~named & ~unlike)
+    tried = suspect | near_an_end(len(values), 2 * FEW_LINES)
+    bases = _bases(~off_range_lines(values), suspect, unlike)
+    tries, pool = len(bases), values[~suspect] if (~suspect).any() else values
+    first_cells = values[:, np.argsort(np.isnan(values).sum(axis=0), kind="stable")[:6]]
+    hopeful = bases[list(matching_lines(first_cells, bases, tried, gaps=1))]
+    bases = unique_bases([~suspect, *hopeful])
+
+    def plainness(match: tuple[int, dict[int, str]]) -> tuple[int, ...]:
+        """The sum of two products makes each of them a difference too, so the plainest base goes first."""
+        base = bases[match[0]]
+        oddities = (unlike[base], named[base], suspect[base], values[base] <= 0)
+        return -len(match[1]), *(int(each.sum()) for each in oddities)
+
+    def is_proof(line: int, what: str, base: Mask, explained: list[int]) -> bool:
+        """Among so many bases, some will fit a product by luck. The one of all the others is no such luck."""
+        natural = (base | unlike)[np.delete(np.arange(len(base)), explained)].all() and base.sum() > 2
+        if not (natural or unlike[line] or named[line] or what in _EXACT or (values[line] % 1 > 0).any()):
+            return False
+        rare = chance(values[line], values[base], pool, what) * (10 if natural else tries) < BY_CHANCE
+        return rare and (named[line] or _has_its_own_pattern(values, line, base))
+
+    found: dict[int, str] = {}
+    in_use = np.zeros(len(values), bool)
+    for base, lines in sorted(matching_lines(values, bases, tried).items(), key=plainness):
+        lines = {line: what for line, what in lines.items() if not in_use[line] and line not in found}
+        proven = any(is_proof(line, what, bases[base], list(lines)) for line, what in lines.items())
+        lines = {line: what for line, what in lines.items() if proven or named[line]}
+        if lines and not bases[base][list(found)].any():
+            found |= {line: f"the {what} of others" for line, what in lines.items()}
+            in_use |= bases[base]
+    return found
+
+
+def echoes(values: Values) -> dict[int, str]:
+    """Lines that follow the others too closely to trust, though not closely enough for proof, and how.
+
+    A pasted maximum goes stale when ratings are corrected, and a small panel proves little.
+    """
+    values, found = thinned(values), {}
+    for line in range(len(values)) if 2 < len(values) <= 2 * FEW_LINES else ():
+        own, others = values[line], np.delete(values, line, axis=0)
+        for what, agree in _agreements(own, others, line).items():
+            known = np.count_nonzero(~np.isnan(own))
+            slips = known - np.count_nonzero(agree)
+            if known > 5 and slips <= known / 5:
+                luck = comb(known, slips) * chance(own[agree], others[:, agree], others, what)
+                if luck < (BY_CHANCE / 10 if slips or what in _LOOSE else 20 * BY_CHANCE):
+                    found[line] = what
+    return found
+
+
+def _agreements(own: Values, others: Values, before: int) -> dict[str, Mask]:
+    of_all = {what: each[0] for what, each in statistics_of(others, np.ones((1, len(others)), bool))}
+    found = {what: own == of_all[what] for what in ("maximum", "minimum", "median")}
+    found["mean"] = own == np.floor(of_all["mean"] + 0.5)
+    found["whole part of the mean"] = own == np.floor(of_all["mean"])
+    found["mode"] = (others == own).sum(axis=0) == np.maximum((others == of_all["mode"]).sum(axis=0), 1)
+    found["copy of one"] = (others[:before] == own).all(axis=1).any() & (own == own)
+    return found
+
+
+def _outermost(values: Values, among: Mask) -> Mask:
+    """Lines that are nowhere below, or nowhere above, the others."""
+    if among.sum() < 3:
+        return among & False
+    ends = (each.reduce(values[among]) for each in (np.fmin, np.fmax))
+    return among & np.any([((values == end) | np.isnan(end)).all(axis=1) for end in ends], axis=0)
+
+
+def _bases(in_range: Mask, suspect: Mask, unlike: Mask) -> Mask:
+    """Every set of a few lines. Of more: runs and all but one, with the suspects and without them."""
+    count = len(in_range)
+    for among in (in_range, ~unlike):
+        if among.sum() <= EVERY_BASE + 3 * suspect.any():
+            every = np.zeros((2 ** among.sum(), count), bool)
+            every[:, among] = np.arange(len(every))[:, None] >> np.arange(among.sum()) & 1
+            return every
+    index = np.arange(count)
+    reach = count if count <= FEW_LINES else 4
+    runs = [(start <= index) & (index < count - cut) for start in range(reach) for cut in range(reach + 4)]
+    runs += [index != line for line in range(count if count <= 2 * FEW_LINES else 0)]
+    return unique_bases([*(run & ~out for out in (unlike, suspect) for run in runs), *runs_between(suspect)])
+
+
+def _has_its_own_pattern(values: Values, line: int, base: Mask) -> bool:
+    """Not merely a fixed step from the others, as in a study without noise. Nor always yes."""
+    steps = [len(np.unique(each[~np.isnan(each)].round(6))) for each in values[base][:8] - values[line]]
+    return max(steps) > 2 and (min(steps) > 1 or not np.isin(values[line], values[base]).all())

@@ -1,0 +1,82 @@
+"""Whether a line's values could be ratings like those beside it."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from panelsim.reading.scale import MISSING_CODES
+from panelsim.reading.summaries.lines import Mask, Values
+from panelsim.reading.wide.block import Block
+
+BY_CHANCE = 1e-4
+
+
+def is_confined(own: Values, pool: Values) -> bool:
+    inside = np.mean((own.min(initial=np.inf) <= pool) & (pool <= own.max(initial=-np.inf)))
+    return bool(inside < 0.8 and inside ** len(own) < BY_CHANCE)
+
+
+def counts_round(own: Values) -> bool:
+    """1, 2, 3, 1, 2, 3 down the sheet, as booths are given out."""
+    steps = (np.diff(own) == 1) | (np.diff(own) == -np.ptp(own))
+    return bool(len(own) >= 16 and np.ptp(own) > 1 and steps.mean() > 0.9)
+
+
+def is_foreign(own: Values, pool: Values) -> bool:
+    """Far outside the others' range, or in other steps."""
+    outside = np.mean((own < min(pool.min(), 0)) | (own > max(pool.max(), 10))) > 0.2
+    fine, others_fine = np.mean(own % 0.5 > 0), np.mean(pool % 0.5 > 0)
+    return bool(
+        outside
+        or (fine > 0.3 and others_fine == 0)
+        or (fine == 0 and (1 - others_fine) ** len(own) < BY_CHANCE)
+    )
+
+
+def unlike_its_neighbours(block: Block) -> Mask:
+    """Codes for categories start at 0 or 1 and stop early. Counts overshoot a scale that the others fill."""
+    values, forms = block.scores.values, [re.sub(r"\d+|\b[A-Z]$", "#", name) for name in block.names]
+    lows, highs = (
+        np.fmin.reduce(values, axis=1),
+        np.fmax.reduce(np.where(np.isin(values, MISSING_CODES), np.nan, values), axis=1),
+    )
+    doubtful = np.zeros(len(values), bool)
+    usual = max(set(forms), key=forms.count, default="")
+    for line in np.flatnonzero(np.isfinite(highs)) if len(values) > 2 else ():
+        own = values[line][np.isfinite(values[line])]
+        two_codes = highs[line] <= 2 and len(own) >= 20 and np.nanmedian(highs) > 5
+        if forms[line] == usual and forms.count(usual) > 1 and not two_codes:
+            continue  # named in one series with the other products
+        others, tops = np.delete(values, line, axis=0), np.delete(highs, line)
+        pool, tops = others[np.isfinite(others)], np.sort(tops[np.isfinite(tops)])
+        if len(tops) < 2:
+            continue
+        top = tops[len(tops) // 2]
+        abrupt = np.mean(own == highs[line]) >= 0.12 or lows[line] < pool.min()  # ratings tail off
+        early = 0 <= lows[line] <= 1 and highs[line] <= top - max(2, top / 3) and pool.min() >= 0
+        coded = early and abrupt and not (own % 1).any() and len(own) >= 10
+        coded = coded and np.mean(pool > highs[line]) > 0.25 and is_confined(own, pool)
+        coded = coded and not _follows_each_persons_level(values[line], others)
+        filled_scale = top in (5, 7, 9, 10) and np.mean(tops == top) > 0.6 and np.mean(pool == top) > 0.05
+        above = (own > top) & ~np.isin(own, MISSING_CODES)
+        overshoots = filled_scale and above.mean() > 0.2 and above.sum() > 3 and highs[line] > top + 2
+        fractions = np.mean(own % 0.5 > 0) > 0.3 and np.mean((others % 0.5 > 0).any(axis=1)) < 0.5
+        doubtful[line] = (
+            coded
+            or overshoots
+            or fractions
+            or counts_round(own)
+            or (top <= 15 < np.median(own) <= highs[line])
+        )
+    return doubtful
+
+
+def _follows_each_persons_level(line: Values, others: Values) -> bool:
+    """Generous raters are kinder to a disliked product too, but are no likelier to be in age group 4."""
+    table = pd.DataFrame(others.T)
+    level = (table - table.mean()).mean(axis=1).to_numpy()
+    both = np.isfinite(line + level)
+    if both.sum() < 10 or np.ptp(line[both]) * np.ptp(level[both]) == 0:
+        return False
+    return bool(np.corrcoef(line[both], level[both])[0, 1] * np.sqrt(both.sum()) > 3)

@@ -1,0 +1,212 @@
+"""Sheets that would give a wrong answer if read at face value. The right choice gives the right ratings."""
+
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import panelsim
+from panelsim.files.questions import Question
+from panelsim.reading.phrases import HEDONIC
+
+BREADS = ["Rye", "Oat", "Spelt", "Wheat", "Barley"]
+
+
+def panel(seed=0, people=40, products=BREADS, level=0.9):
+    rng = np.random.default_rng(seed)
+    marks = 5.7 + rng.normal(0, level, (people, 1)) + rng.normal(0, 1.4, (people, len(products)))
+    index = pd.Index([f"C{each:02}" for each in range(people)], name="Consumer")
+    return pd.DataFrame(marks.round().clip(1, 9), index, products)
+
+
+CLEAN = panel()
+ORDER = pd.DataFrame(np.random.default_rng(2).random(CLEAN.shape), CLEAN.index, BREADS).rank(axis=1)
+
+
+def long(table):
+    return table.rename_axis(columns="Product").stack().rename("Liking").reset_index()
+
+
+def read(table, **options):
+    named = isinstance(table, pd.DataFrame) and table.index.name
+    return panelsim.read_ratings(table.reset_index() if named else table, **options)
+
+
+def same(ratings, table):
+    found = {name: sorted(marks) for name, marks in ratings.groupby("product", observed=True)["rating"]}
+    return found == {name: sorted(marks.dropna()) for name, marks in table.items()}
+
+
+def answered(table, match, choice=0):
+    with pytest.raises(Question, match=match) as asked:
+        read(table)
+    return read(table, **asked.value.choices[choice].options)
+
+
+def written(folder, *header_rows, table):
+    head = pd.DataFrame(header_rows).to_csv(index=False, header=False)
+    (folder / "r.csv").write_text(head + table.to_csv(header=False))
+    return folder / "r.csv"
+
+
+@pytest.mark.parametrize(
+    ("what", "column"),
+    [
+        ("maximum", CLEAN.max(axis=1) - (np.arange(40) < 3)),
+        ("median", CLEAN.median(axis=1) + (np.arange(40) < 2)),
+        ("whole part of the mean", CLEAN.mean(axis=1) // 1),
+        ("mode", CLEAN.mode(axis=1).max(axis=1)),
+        ("copy", CLEAN["Oat"]),
+    ],
+)
+def test_a_column_that_echoes_the_others_is_questioned(what, column):
+    table = CLEAN.assign(Zed=column)
+    assert same(answered(table, what), CLEAN)
+    assert same(answered(table, what, choice=1), table)
+
+
+def test_the_maximum_of_a_small_panel_is_no_product():
+    few = CLEAN[:7]
+    assert same(answered(few.assign(Zed=few.max(axis=1)), "maximum"), few)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [(CLEAN > 6).mean(), CLEAN.mean() + 1.96 * CLEAN.sem(), CLEAN.mode().iloc[0], [475, 812, 236, 590, 147]],
+)
+def test_a_row_that_no_assessor_wrote_is_left_out(row):
+    table = CLEAN.copy()
+    table.loc["Wynik"] = row
+    ratings = read(table)
+    assert same(ratings, CLEAN) and ratings.attrs["left_out"][0]["labels"] == ["Wynik"]
+
+
+def test_an_assessor_who_writes_decimals_is_kept():
+    table = CLEAN.copy()
+    table.iloc[-1] = [6.2, 3.3, 7.8, 5.1, 4.9]
+    assert same(read(table), table)
+
+
+def test_a_row_of_codes_does_not_stretch_the_scale():
+    table = CLEAN.copy()
+    table.iloc[20] = [475, 812, 236, 590, 147]
+    with pytest.raises(Question, match="holds 475"):
+        read(table)
+
+
+def test_a_product_that_the_user_vouches_for_stays_in_a_long_table():
+    table = CLEAN.assign(Zed=CLEAN.max(axis=1))
+    assert same(read(long(table)), CLEAN) and same(read(long(table), is_product="Zed"), table)
+
+
+def test_booths_that_count_round_are_no_product():
+    booths = np.arange(40) % 8 + 1
+    assert same(read(CLEAN.assign(Booth=booths)), CLEAN)
+    assert same(answered(CLEAN.assign(Kabine=booths), "Kabine"), CLEAN)
+
+
+def test_a_disliked_product_is_no_column_of_codes():
+    table = panel(level=1.5)
+    table["Oat"] = (table["Oat"] - 3).clip(1, 4)
+    assert same(read(table), table)
+    assert same(
+        answered(CLEAN.assign(Oat=np.random.default_rng(1).integers(1, 5, 40)), "Oat"),
+        CLEAN.drop(columns="Oat"),
+    )
+
+
+def test_no_product_is_lost_between_words_and_numbers():
+    worded = CLEAN.map(lambda mark: HEDONIC[int(mark) - 1])
+    assert same(read(CLEAN.assign(Oat=worded["Oat"])), CLEAN)
+    assert same(answered(worded.assign(Oat=CLEAN["Oat"]), "Oat", choice=1), CLEAN)
+
+
+@pytest.mark.parametrize("ties", ["average", "min"])
+def test_ranks_with_many_ties_are_still_ranks(ties):
+    with pytest.raises(Question, match="like ranks"):
+        read(CLEAN.rank(axis=1, method=ties))
+
+
+def test_nines_on_a_scale_of_seven_are_questioned():
+    table = (CLEAN - 2).clip(1)
+    table.iloc[:6, 0] = np.nan
+    assert same(answered(table.fillna(9), "--missing 9"), table)
+
+
+def test_a_serving_order_in_another_language_is_no_rating():
+    table = long(CLEAN).assign(order=long(ORDER)["Liking"])
+    assert same(read(table.set_axis(["Oceniający", "Próbka", "Ocena", "Kolejność"], axis=1)), CLEAN)
+
+
+def test_a_lengthened_name_that_few_used_is_questioned():
+    table = long(CLEAN)
+    table.loc[[0, 5, 10], "Product"] = "Rye bread"
+    assert same(answered(table, "Rye bread"), CLEAN)
+
+
+@pytest.mark.parametrize("forms", [("{}_rep1", "{}_rep2"), ("{}", "{}.1")])
+def test_numbered_replicates_are_no_further_products(forms):
+    twice = [CLEAN, panel(1)]
+    table = pd.concat(
+        [each.rename(columns=form.format) for each, form in zip(twice, forms, strict=True)], axis=1
+    )
+    assert same(answered(table, "replicates"), pd.concat(twice))
+    assert same(answered(table, "replicates", choice=1), table)
+
+
+@pytest.mark.parametrize("levels", [("2019", "2020"), ("light", "regular")])
+def test_products_that_differ_in_two_ways_are_no_questions(levels):
+    table = panel(products=[f"{kind} {level}" for kind in ("Merlot", "Syrah") for level in levels])
+    assert same(read(table), table)
+
+
+@pytest.mark.parametrize("typed", ["Oat liking", "Oat_Likng"])
+def test_a_slip_in_one_heading_keeps_the_products_name(typed):
+    table = CLEAN.add_suffix("_Liking").join(panel(1).add_suffix("_Sweet"))
+    assert same(answered(table.rename(columns={"Oat_Liking": typed}), typed, choice=1), CLEAN)
+
+
+@pytest.mark.parametrize("options", [{}, {"rating_column": "Do you like it?"}])
+def test_qualtrics_gives_the_order_and_its_previews_are_nobody(options, tmp_path):
+    table = CLEAN.add_prefix("Do you like it? - ").join(
+        ORDER.add_prefix("Do you like it? - Display Order - ")
+    )
+    table = table.assign(
+        **{"Response Type": ["Survey Preview"] * 2 + ["IP Address"] * 38, "Finished": "True"}
+    )
+    tags = ["ResponseId", *(f"Q1_{each}" for each in range(10)), "Status", "Finished"]
+    file = written(tmp_path, tags, ["Response ID", *table], ['{"ImportId":"x"}'] * 13, table=table)
+    ratings = read(file, **options)
+    assert same(ratings, CLEAN[2:]) and ratings["position"].tolist() == ORDER[2:].stack().tolist()
+
+
+def test_a_column_for_each_point_of_the_scale_is_refused(tmp_path):
+    columns = {
+        (bread, point): CLEAN[bread].where(CLEAN[bread] == point)
+        for bread in BREADS
+        for point in range(1, 10)
+    }
+    upper = [f"How much do you like {bread}?" * (point == 1) for bread, point in columns]
+    file = written(tmp_path, ["Respondent ID", *upper], ["", *HEDONIC * 5], table=pd.DataFrame(columns))
+    with pytest.raises(Question, match="Condensed"):
+        read(file)
+
+
+def test_a_heading_that_comes_several_times_can_be_ignored():
+    table = pd.concat([CLEAN, panel(1, products=["Sweetness"] * 5)], axis=1)
+    assert same(read(table.reset_index(allow_duplicates=True), ignore_column="Sweetness"), CLEAN)
+
+
+def test_hidden_rows_of_an_opendocument_sheet_are_read_and_said_to_be(tmp_path):
+    with (
+        ZipFile(Path(__file__).parents[1] / "inputs" / "clean.ods") as clean,
+        ZipFile(tmp_path / "r.ods", "w") as copy,
+    ):
+        for name in clean.namelist():
+            row = b"</table:table-row><table:table-row"
+            copy.writestr(name, clean.read(name).replace(row, row + b' table:visibility="collapse"', 1))
+    ratings = read(tmp_path / "r.ods")
+    assert len(ratings) == 96 and "hidden or filtered rows" in ratings.attrs["read_as"]
+    assert "hidden" not in read(Path(clean.filename)).attrs["read_as"]

@@ -11,7 +11,7 @@ from panelsim.report.findings import Findings, Section
 _METHOD = [
     "As in section 4 of Noel et al., one assessor with a known map of 7 ingredients rates random recipes in "
     "one sitting. An engine is fitted to the ratings and tested on the true liking of 3,000 other recipes. "
-    "Evolution has a population of up to 500 and up to 39 generations after the first. Maps 1 to 3 are "
+    "Evolution has 39 generations after the first, and gplearn has a population of 500. Maps 1 to 3 are "
     "reconstructions, since the paper does not give their coefficients.",
     "panel sees the ratings as they are. panel-blind first takes out any drift that it can see in them. "
     "panel-told is given the distortion's parameters, undoes them and gives tired samples less weight.",

@@ -6,8 +6,9 @@ import signal
 import threading
 import time
 import warnings
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import joblib
@@ -36,7 +37,10 @@ def in_processes(
             initializer=_exit_with,
             initargs=(os.getpid(),),
         )
-    results = parallel(joblib.delayed(function)(*call) for call in calls)
+    with _ignoring_ctrl_c():
+        results = parallel(joblib.delayed(function)(*call) for call in calls)
+    report = threading.excepthook
+    threading.excepthook = lambda error: None if _is_from_cancelling(error) else report(error)
     try:
         for result in results:  # noqa: UP028  # `yield from` would close it before the warning is silenced
             yield result
@@ -48,6 +52,25 @@ def in_processes(
     finally:
         with warnings.catch_warnings(action="ignore"):  # of the work that a cancelled run leaves undone
             results.close()
+        threading.excepthook = report
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """Workers that start meanwhile inherit this, and so print no traceback if stopped while they load."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+def _is_from_cancelling(error: threading.ExceptHookArgs) -> bool:
+    """Once its workers are killed, loky looks for the calls that it has just dropped."""
+    return error.exc_type is KeyError and type(error.thread).__name__ == "_ExecutorManagerThread"
 
 
 def _exit_with(parent: int) -> None:

@@ -101,3 +101,34 @@ def test_workers_exit_when_their_parent_is_killed():
     while any(map(is_running, children)) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert len(children) >= 2 and not any(map(is_running, children))
+
+
+INTERRUPTED = """
+import contextlib, os, signal, sys, threading
+from panelsim.runtime.workers import in_processes
+def interrupt():
+    os.killpg(0, signal.SIGINT)
+def once_workers_start():
+    import psutil, time
+    while not (any("popen_loky" in str(each.cmdline()) for each in psutil.Process().children())
+               and signal.getsignal(signal.SIGINT) != signal.SIG_IGN):
+        time.sleep(0.01)
+    time.sleep(0.05)
+    interrupt()
+signal.signal(signal.SIGINT, signal.default_int_handler)
+if sys.argv[1] == "loading":
+    threading.Thread(target=once_workers_start).start()
+with contextlib.suppress(KeyboardInterrupt):
+    with contextlib.closing(in_processes(abs, [(0,)] * 10**6, 2)) as results:
+        for done, _ in enumerate(results):
+            if done == 4 and sys.argv[1] == "working":
+                interrupt()
+"""
+
+
+@pytest.mark.skipif(os.cpu_count() < 2, reason="one core starts no workers")
+@pytest.mark.parametrize("workers", ["loading", "working"])
+def test_ctrl_c_gives_no_traceback(workers):
+    arguments = [sys.executable, "-c", INTERRUPTED, workers]
+    ended = subprocess.run(arguments, start_new_session=True, capture_output=True, text=True, timeout=60)
+    assert "Traceback" not in ended.stderr and ended.returncode == 0

@@ -1,9 +1,14 @@
 """The report on a whole simulated study: its scores, then each analysis as a real study would show it."""
 
+import re
+from dataclasses import replace
+from functools import partial
+
 import pandas as pd
 
 from panelsim.comparison import report as comparison
 from panelsim.designs import report as designs
+from panelsim.files.writing import write_csv
 from panelsim.lines import report as lines
 from panelsim.modelling import report as models
 from panelsim.panel import report as study
@@ -14,6 +19,7 @@ from panelsim.scoring.run import ScoredStudy
 from panelsim.scoring.truth import true_means, true_segments
 from panelsim.segmentation import report as segments
 
+_LONG = "responses|truth|imputed|predictions|drivers|design|serving_.*"
 _ONE_DRAW = "This is one draw of the study. panelsim plan repeats it, to show how often it would mislead."
 
 
@@ -24,10 +30,19 @@ def findings(scored: ScoredStudy) -> Findings:
         lines.findings(scored.launch) if scored.launch else None,
         models.findings(scored.models) if scored.models else None,
         study.findings(scored.study),
-        designs.findings(scored.study.design),
+        designs.findings(scored.study.design, plotted=False),
     ]
     whole = Findings.of(scored, "A simulated study beside the truth", _scored(scored), [])
-    return joined(whole, parts).adding(_ONE_DRAW)
+    return _with_long_tables_as_files(joined(whole, parts)).adding(_ONE_DRAW)
+
+
+def _with_long_tables_as_files(found: Findings) -> Findings:
+    """Putting them in the workbook too would take longer than the analyses."""
+    tables = {name: table for name, table in found.tables.items() if not re.fullmatch(_LONG, name)}
+    files = {
+        f"{name}.csv": partial(write_csv, table) for name, table in found.tables.items() if name not in tables
+    }
+    return replace(found, tables=tables, files={**found.files, **files})
 
 
 def _scored(scored: ScoredStudy) -> list[Section]:

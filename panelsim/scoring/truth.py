@@ -12,6 +12,7 @@ from scipy.optimize import linear_sum_assignment
 from panelsim.panel.assessor import Assessor
 from panelsim.panel.panel import Panel
 from panelsim.panel.study import Study
+from panelsim.report.files_read import gathering_files_read
 
 if TYPE_CHECKING:
     from panelsim.modelling.result import Models
@@ -90,6 +91,8 @@ def predictions(study: Study, models: "Models") -> Predictions:
         recipes = pd.DataFrame(levels, columns=models.ingredients)
         recipes.insert(0, "product", [f"new {number}" for number in recipes.index])
     rows = study.design.assessors.get_indexer(models.assessors[:SCORED_ASSESSORS])
-    truth = study.liking_of(recipes, rows.max() + 1)[1][rows]
+    with gathering_files_read():  # these recipes are no input of the user's, so their reading is not told
+        truth = study.liking_of(recipes, rows.max() + 1)[1][rows]
+        predicted = models.liking(recipes, SCORED_ASSESSORS)
     own = study.responses.groupby("assessor", observed=False)["rating"].mean().to_numpy()[rows, None]
-    return Predictions(models.liking(recipes, SCORED_ASSESSORS) - truth, own - truth)
+    return Predictions(predicted - truth, own - truth)

@@ -27,7 +27,7 @@ def test_the_main_job_finds_the_truth_and_repeats_itself(command, tmp_path):
     assert "3 segments, which is right" in finished.out and "new 0" not in finished.out + finished.err
     for name, columns in COLUMNS.items():
         assert set(columns.split()) <= set(pd.read_csv(first / f"{name}.csv"))
-    sheets = set(pd.ExcelFile(first / "results.xlsx").sheet_names)
+    sheets = set(pd.ExcelFile(first / "results.xlsx", engine="calamine").sheet_names)
     assert {"scores", "means"} <= sheets and not {"responses", "truth", "design"} & sheets
     summary = json.loads((first / "summary.json").read_text())
     assert summary["ari"] > 0.9 * summary["ari_ceiling"] > 0.55

@@ -1,5 +1,7 @@
 """What a column's name says about its part in a ratings file."""
 
+import re
+
 from panelsim.reading.vocabulary import CODE, PRODUCT, REMARK, SUMMARY, is_summary, naming, vocabulary, words
 
 ASSESSOR = vocabulary(
@@ -47,6 +49,11 @@ _NEVER_PRODUCTS = frozenset(
 )
 _EXTRA = frozenset((*_ABOUT_PEOPLE, *REMARK, *SESSION, *REPLICATE, "id", "sequence"))
 _BESIDE_EXTRA = _EXTRA | {*_QUALIFIERS, *CODE, *ASSESSOR}
+
+_LEVEL = re.compile(
+    r"\d|\b(low|high|mid|medium|no|with|without|warm|hot|cold|chilled|old|new|fresh|regular|diet|organic)\b",
+    re.IGNORECASE,
+)
 
 Rank = tuple[int, int]  # lower is likelier
 
@@ -119,6 +126,11 @@ def is_attribute(name: str) -> bool:
     """`Aroma` or `Overall liking`, but not `Vanilla aroma`."""
     said = set(words(name)) - {"of", "the", "mouth"}
     return bool(said) and said <= {*ATTRIBUTE, *TASTE, *RATING, "preference", "quality"}
+
+
+def is_level(name: str) -> bool:
+    """What tells variants apart, since products that differ in two ways also make a grid of headings."""
+    return bool(_LEVEL.search(name))
 
 
 def liking_rank(name: str) -> tuple[bool, ...]:

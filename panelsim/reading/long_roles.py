@@ -136,13 +136,16 @@ def _rating(table: Table, roles: Roles, options: ReadOptions, named_product: boo
     """The one column that is named as the liking or, failing that, the only one that could be."""
     free = [column for column, name in enumerate(table.names) if column not in roles.taken and name]
     named = [column for column in free if headings.is_rating(table.names[column])]
-    if len(named) == 1 and headings.is_liking(table.names[named[0]]):
+    worked_out = [column for column in named if _is_fixed(table, column, roles)]  # such as a product's mean
+    if any(headings.is_liking(table.names[column]) for column in named if column not in worked_out):
+        named = [column for column in named if column not in worked_out]
+    if len(named) == 1 and headings.is_liking(table.names[named[0]]) and named[0] not in worked_out:
         return named[0]
     found = [
         column for column in free[: crossing.MOST_COLUMNS] if _holds_scores(table, column, roles, options)
     ]
     liking = [column for column in found if headings.is_liking(table.names[column])]
-    if liking:
+    if set(liking) - set(worked_out):
         found = [column for column in found if column in named]
     if len(found) > 1:
         found = [column for column in found if not headings.mentions(table.names[column], REMARK[:2])]
@@ -199,15 +202,16 @@ def _is_aside(table: Table, column: int, roles: Roles) -> bool:
     name = table.names[column]
     if headings.is_rating(name):
         return False
-    keys = [
-        each[0]
-        for each in (roles.assessor, roles.product)
-        if len(each) == 1 and crossing.repeats(table, each)
-    ]
-    fixed = len(table.names) > 3 and any(crossing.decides(table, key, column) for key in keys)
+    fixed = _is_fixed(table, column, roles)
     fixed |= (
         len(table.rows) > 10
         and not crossing.repeats(table, [column])
         and crossing.counts_servings(table, column)
     )
     return fixed or (headings.is_extra(name) and not headings.mentions(name, ("note",)))
+
+
+def _is_fixed(table: Table, column: int, roles: Roles) -> bool:
+    """The same on all the rows of an assessor, or of a product."""
+    keys = [each for each in (roles.assessor, roles.product) if len(each) == 1 and len(table.names) > 3]
+    return any(crossing.decides(table, key[0], column) and crossing.repeats(table, key) for key in keys)

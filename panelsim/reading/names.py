@@ -88,7 +88,7 @@ def _refuse_misspelling(entries: Entries, options: ReadOptions) -> None:
     )
     accepted = {pasteable(name) for name in options.is_product}
     slips = set(alike(names))
-    pairs = [*sorted(slips), *_lengthened(names)]
+    pairs = [*sorted(slips), *_lengthened(names), *_swapped_digits(names)]
     pairs = [pair for pair in pairs if not accepted & {pasteable(names[each]) for each in pair}]
     counts, people = np.bincount(product), len(entries.assessor.names)
     for pair in pairs[:200]:
@@ -100,7 +100,7 @@ def _refuse_misspelling(entries: Entries, options: ReadOptions) -> None:
         lopsided = 4 * counts[rare] <= min(counts[usual], np.median(counts))
         same_but_for_marks = differ_in_marks_alone(names[rare], names[usual])
         doubt = (
-            same_but_for_marks or lopsided or by_chance > 2 if pair in slips else lopsided and by_chance > 1
+            same_but_for_marks or lopsided or by_chance > 2 if pair in slips else lopsided and by_chance > 0.5
         )
         if doubt and not had[assessor[product == rare]].any():
             raise Question(
@@ -118,6 +118,16 @@ def _lengthened(names: list[str]) -> list[tuple[int, int]]:
     places = {name.casefold(): place for place, name in enumerate(names)}
     shorter = [(name.rpartition(" ")[0], place) for name, place in places.items() if name[-1].isalpha()]
     return [(places[name], place) for name, place in shorter if name in places]
+
+
+def _swapped_digits(names: list[str]) -> list[tuple[int, int]]:
+    """Pairs of codes such as 475 and 457, or 475 and 476."""
+    sharing = defaultdict(list)
+    for place, name in enumerate(names):
+        if len(name) == 3 and name.isdecimal():
+            for form in ("".join(sorted(name)), *(f"{name[:cut]}?{name[cut + 1 :]}" for cut in range(3))):
+                sharing[form].append(place)
+    return [pair for places in sharing.values() for pair in combinations(places, 2)]
 
 
 def _refuse_numbered_replicates(entries: Entries, options: ReadOptions) -> None:

@@ -19,13 +19,18 @@ HEDONIC = (
 )
 _NO_YES = ("no", "yes", "n", "y", "false", "true", "non", "oui", "nein", "ja", "não", "sim", "no", "sí")
 _AGAINST = vocabulary(
-    "dislike disliked dislikes hate poor bad terrible awful horrible unpleasant unacceptable"
+    "dislike disliked dislikes hate poor bad terrible awful horrible unpleasant unacceptable worse worst "
+    "dissatisfied unsatisfied disagree unlikely schlecht mangelhaft ungenügend mauvais déteste malo disgusta "
+    "ruim desgostei cattivo sgradevole slecht"
 )
-_FOR = vocabulary("like liked likes love good excellent great delicious pleasant acceptable")
+_FOR = vocabulary(
+    "like liked likes love good excellent great delicious pleasant acceptable better best "
+    "satisfied agree likely would yes gut gefällt bon aime bueno gusta bom gostei buono gradevole goed lekker"
+)
 
 LETTER = r"^[(\[]?([a-kA-K])(?:[.):\]=]\s*|\s+[-–—=]\s+)"
 _SCORE = r"(?P<score>[+\-−]?\d{1,3})"
-_WORDS = r"\pL[\pL\s,/'’\-]{2,}"
+_WORDS = r"(?:\pL[\pL\s,/'’\-]{2,}|[Nn][Oo]|OK)"
 _NUMBERED = (
     rf"[(\[]?{_SCORE}[\s.:=)\]\-–—]+\(?{_WORDS}[.)]?",
     rf"{_WORDS}\s*(?:[(\[=:–—]|-\s)\s*{_SCORE}[)\]]?",
@@ -80,7 +85,9 @@ def direction(texts: Sequence[str], values: Values) -> int:
 
 def _tone(said: tuple[str, ...]) -> int:
     tone = any(word in _FOR for word in said) - any(word in _AGAINST for word in said)
-    return -abs(tone) if {"not", "t"} & set(said) else tone
+    if [word for word in said if word.isalpha()] == ["no"]:
+        return -1
+    return -abs(tone) if {"not", "t", "no", "nicht", "pas", "não", "non", "niet"} & set(said) else tone
 
 
 def _unlettered(texts: pa.Array) -> pa.Array:

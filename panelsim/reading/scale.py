@@ -104,6 +104,9 @@ def _zeros_stand_apart(entries: Entries, values: Values) -> bool:
     if values.min() != 0 or values.max() < 3:
         return False
     rating, product = entries.rating, entries.product.codes
+    given, zeroed = (np.bincount(entries.assessor.codes, each) for each in (None, rating == 0))
+    if (zeroed == given)[zeroed > 0].all() and zeroed.max() > 2:  # the rows of people who never came
+        return True
     low = (rating > 0) & (rating <= max(2, values.max() / 5))
     zeros, near, rest = (np.bincount(product, each) for each in (rating == 0, low, rating > values.max() / 2))
     if near.sum() == 0 or zeros.sum() > 1.5 * near.sum() + 2 * np.sqrt(near.sum()):

@@ -56,9 +56,11 @@ def written(folder, *header_rows, table):
     [
         ("maximum", CLEAN.max(axis=1) - (np.arange(40) < 3)),
         ("median", CLEAN.median(axis=1) + (np.arange(40) < 2)),
-        ("whole part of the mean", CLEAN.mean(axis=1) // 1),
+        ("rounded down", CLEAN.mean(axis=1) // 1),
         ("mode", CLEAN.mode(axis=1).max(axis=1)),
         ("copy", CLEAN["Oat"]),
+        ("copy", 10 - CLEAN["Oat"]),
+        ("count of high", (CLEAN > 4).sum(axis=1)),
     ],
 )
 def test_a_column_that_echoes_the_others_is_questioned(what, column):
@@ -210,3 +212,78 @@ def test_hidden_rows_of_an_opendocument_sheet_are_read_and_said_to_be(tmp_path):
     ratings = read(tmp_path / "r.ods")
     assert len(ratings) == 96 and "hidden or filtered rows" in ratings.attrs["read_as"]
     assert "hidden" not in read(Path(clean.filename)).attrs["read_as"]
+
+
+@pytest.mark.parametrize("alternate", [False, True])
+def test_the_places_in_an_order_are_no_products(alternate):
+    table = CLEAN.join(ORDER.set_axis([f"Plass{place}" for place in range(5)], axis=1))
+    assert same(read(table.iloc[:, [0, 5, 1, 6, 2, 7, 3, 8, 4, 9]] if alternate else table), CLEAN)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        panel(1).add_suffix(" tuoksu"),
+        panel(1)[["Rye"]].add_suffix(" sweetness"),
+        panel(1)[["Rye", "Oat"]].assign(Rye=np.arange(40) % 9 // 8 + 1).add_prefix("Top_"),
+    ],
+)
+def test_a_further_answer_about_a_product_is_no_product(more):
+    assert same(answered(CLEAN.join(more), more.columns[-1]), CLEAN)
+
+
+def test_variants_of_every_product_are_products():
+    table = CLEAN.join(panel(1).add_suffix(" organic"))
+    assert same(read(table), table)
+
+
+def test_a_key_beside_the_top_rows_is_no_product():
+    assert same(answered(CLEAN.assign(Key=["1 = dislike", "9 = like", *[None] * 38]), "Key"), CLEAN)
+
+
+def test_results_under_an_empty_row_are_no_assessors(tmp_path):
+    (tmp_path / "r.csv").write_text(CLEAN.to_csv() + "\nTulos,4,4,5,3,4\n")
+    assert same(answered(tmp_path / "r.csv", "Tulos"), CLEAN)
+
+
+@pytest.mark.parametrize(
+    "said", [("gut", "mittel", "schlecht"), ("Satisfied", "OK", "Dissatisfied"), ("Yes", "Maybe", "No")]
+)
+def test_numbered_labels_that_count_from_the_best(said):
+    thirds = (CLEAN + 2) // 3
+    assert same(
+        answered(long(thirds.map(lambda mark: f"{4 - mark:.0f} - {said[3 - int(mark)]}")), "low numbers"),
+        thirds,
+    )
+
+
+@pytest.mark.parametrize("within", ["Product", "Consumer"])
+def test_a_mean_beside_each_rating_is_not_the_rating(within):
+    table = long(CLEAN)
+    table["Mean liking"] = table.groupby(within)["Liking"].transform("mean")
+    assert same(read(table), CLEAN)
+    with pytest.raises(Question, match="Arvio"):
+        read(table.rename(columns={"Liking": "Arvio", "Mean liking": "Score"}))
+
+
+def test_a_code_with_swapped_digits_is_questioned():
+    coded = CLEAN.set_axis(["475", "812", "236", "590", "147"], axis=1)
+    table = long(coded)
+    table.loc[0, "Product"] = "457"
+    assert same(answered(table, "457"), coded)
+
+
+def test_a_row_of_zeros_is_someone_who_never_came():
+    table = panel(level=2)
+    table.iloc[5] = 0
+    table.iloc[6] = 10
+    with pytest.raises(Question, match="--missing 0"):
+        read(table)
+
+
+def test_one_product_that_is_named_like_a_level_hides_no_questions():
+    clean = CLEAN.rename(columns={"Rye": "New"})
+    table = clean.add_prefix("Maku ").join(panel(1, products=clean.columns).add_prefix("Tuoksu "))
+    with pytest.raises(Question, match="--rating-column Maku"):
+        read(table)
+    assert same(read(table, rating_column="Maku"), clean)

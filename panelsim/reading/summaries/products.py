@@ -21,7 +21,6 @@ from panelsim.reading.summaries.statistics import chance, matching_lines, statis
 
 EVERY_BASE = 9  # lines, or a few more if any is suspect
 BY_CHANCE = 1e-3
-_LOOSE = ("mean", "whole part of the mean", "mode", "copy of one")  # which luck hits more often
 _EXACT = ("maximum", "minimum", "median", "sum", "range", "difference", "count")  # never rounded
 
 
@@ -76,8 +75,10 @@ def echoes(values: Values) -> dict[int, str]:
             slips = known - np.count_nonzero(agree)
             if known > 5 and slips <= known / 5:
                 luck = comb(known, slips) * chance(own[agree], others[:, agree], others, what)
-                if luck < (BY_CHANCE / 10 if slips or what in _LOOSE else 20 * BY_CHANCE):
+                if luck < (BY_CHANCE / 10 if slips or what not in _EXACT else 20 * BY_CHANCE):
                     found[line] = what
+        if len(own) >= 20 and (own == len(others)).all() and np.nanmean(others == own) < 0.4:
+            found[line] = "count"
     return found
 
 
@@ -85,10 +86,20 @@ def _agreements(own: Values, others: Values, before: int) -> dict[str, Mask]:
     of_all = {what: each[0] for what, each in statistics_of(others, np.ones((1, len(others)), bool))}
     found = {what: own == of_all[what] for what in ("maximum", "minimum", "median")}
     found["mean"] = own == np.floor(of_all["mean"] + 0.5)
-    found["whole part of the mean"] = own == np.floor(of_all["mean"])
+    found["mean, rounded down"] = own == np.floor(of_all["mean"])
     found["mode"] = (others == own).sum(axis=0) == np.maximum((others == of_all["mode"]).sum(axis=0), 1)
-    found["copy of one"] = (others[:before] == own).all(axis=1).any() & (own == own)
-    return found
+    earlier = others[:before]
+    turned_round = (np.ptp(earlier + own, axis=1) == 0) & (np.ptp(own) > 2)
+    found["copy"] = np.isfinite(own) & ((earlier == own).all(axis=1) | turned_round).any()
+    if not np.fmax.reduce(own) <= len(others):
+        return found
+    places = np.arange(len(others))[:, None] + 1
+    found["favourite"] = ((others == of_all["maximum"]) & (places == own)).any(axis=0)
+    marks = np.unique(others[np.isfinite(others)])[:101, None, None]
+    counts = np.concatenate([(others >= marks).sum(axis=1), (others <= marks).sum(axis=1)]) == own
+    return (
+        found | {"count of high or low marks": counts[counts.sum(axis=1).argmax()]} if len(marks) else found
+    )
 
 
 def _outermost(values: Values, among: Mask) -> Mask:

@@ -55,14 +55,16 @@ def unlike_its_neighbours(block: Block) -> Mask:
         top = tops[len(tops) // 2]
         abrupt = np.mean(own == highs[line]) >= 0.12 or lows[line] < pool.min()  # ratings tail off
         early = 0 <= lows[line] <= 1 and highs[line] <= top - max(2, top / 3) and pool.min() >= 0
-        coded = early and abrupt and not (own % 1).any() and len(own) >= 10
+        coded = early and (abrupt or two_codes) and not (own % 1).any() and len(own) >= 10
         coded = coded and np.mean(pool > highs[line]) > 0.25 and is_confined(own, pool)
-        coded = coded and not _follows_each_persons_level(values[line], others)
+        coded = coded and not (highs[line] > 3 and _follows_each_persons_level(values[line], others))
         filled_scale = top in (5, 7, 9, 10) and np.mean(tops == top) > 0.6 and np.mean(pool == top) > 0.05
         above = (own > top) & ~np.isin(own, MISSING_CODES)
         overshoots = filled_scale and above.mean() > 0.2 and above.sum() > 3 and highs[line] > top + 2
         fractions = np.mean(own % 0.5 > 0) > 0.3 and np.mean((others % 0.5 > 0).any(axis=1)) < 0.5
-        doubtful[line] = (
+        only_at_the_top = 4 * len(own) <= values.shape[1] and np.isfinite(values[line, : len(own)]).all()
+        aside = only_at_the_top and np.isfinite(others).mean() > 0.9  # a key or a small table of results
+        doubtful[line] = aside or (
             coded
             or overshoots
             or fractions

@@ -19,12 +19,6 @@ from panelsim.reading.wide.screening import numeric, worded_groups
 _PLAIN_JOINT = re.compile(r"\s+[-–—|/]\s+|\s*[:|\[]\s*|(?<=\?)\s+(?=\w)")
 _ANY_JOINT = re.compile(r"[\s_.(]+|(?<=\w)-(?=\w)|(?<=[a-z])(?=[A-Z]|\d{3})|(?<=\d{3})(?=[A-Za-z])")
 _NUMBERED_QUESTION = re.compile(r"Q\d+\w?\b", re.IGNORECASE)
-# Products that differ in two ways also make a grid of headings.
-_LEVEL = re.compile(
-    r"\d|\b(low|high|mid|medium|no|with|without|warm|hot|cold|chilled|old|new|fresh|regular|diet|zero|original"
-    r"|classic|plain|organic|reduced|control)\b",
-    re.IGNORECASE,
-)
 _YEAR = re.compile(r"(19|20)\d\d")
 
 Questions = dict[str, dict[int, str]]  # each question's lines, with their products
@@ -169,8 +163,12 @@ def _grid(names: list[str], rateable: Mask, text: Mask) -> list[Questions]:
         ]
         if signs[0] != signs[1]:
             return [sides[int(signs[1] > signs[0])]]
-        worded = [side for side in sides if all(len(each) > 2 and not _LEVEL.search(each) for each in side)]
-        levels = any(re.search(r"\D\D", each) and _LEVEL.search(each) for each in sides[0])
+        worded = [
+            side for side in sides if all(len(each) > 2 and not headings.is_level(each) for each in side)
+        ]
+        levels = (
+            np.mean([bool(re.search(r"\D\D", each)) and headings.is_level(each) for each in sides[0]]) >= 0.5
+        )
         levels = levels or any(all(map(_YEAR.fullmatch, side)) for side in sides)  # vintages
         if signs[0] or (worded and not levels and rateable[list(crossed)].any()):
             return [*(worded or sides), {}]

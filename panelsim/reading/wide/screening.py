@@ -11,6 +11,7 @@ from panelsim.reading.summaries.find import summaries
 from panelsim.reading.summaries.products import echoes
 from panelsim.reading.vocabulary import is_summary
 from panelsim.reading.wide.block import Block, Mask
+from panelsim.reading.wide.families import further_questions, places_in_an_order, with_their_families
 from panelsim.reading.wide.likeness import counts_round, is_confined, is_foreign, unlike_its_neighbours
 
 Values = NDArray[np.float64]
@@ -47,8 +48,14 @@ def only_products(block: Block) -> Block:
     if len(block.lines) < 2:
         return block
     block = block.without(_off_scale(block) & ~block.vouched_for, "off the ratings' scale")
+    block = block.without(places_in_an_order(block.scores.values) & ~block.vouched_for, "an order, or ranks")
     block = _without_other_questions(block)
-    doubtful = unlike_its_neighbours(block) & ~block.vouched_for
+    if (doubtful := further_questions(block.names) & ~block.vouched_for).any():
+        raise block.ask_whether_products(doubtful, "the heading repeats that of a product")
+    doubtful = (
+        with_their_families(unlike_its_neighbours(block) & ~block.vouched_for, block.names)
+        & ~block.vouched_for
+    )
     if doubtful.any():
         raise block.ask_whether_products(doubtful, "the values are unlike those beside them")
     return block
@@ -59,7 +66,9 @@ def refuse_echoes(block: Block) -> None:
         for line, what in echoes(block.scores.values).items():
             if not block.vouched_for[line]:
                 doubtful = np.arange(len(block.lines)) == line
-                raise block.ask_whether_products(doubtful, f"it looks like the {what} of the others")
+                raise block.ask_whether_products(
+                    doubtful, f"it looks worked out from the others, as their {what}"
+                )
 
 
 def without_summaries(block: Block) -> Block:

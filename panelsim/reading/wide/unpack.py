@@ -1,5 +1,6 @@
 """From a wide table to one entry a rating."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -37,6 +38,8 @@ def unpack_wide(table: Table, layout: str, roles: Roles, options: ReadOptions) -
     _check_header(block)
     if not options.product_column or not people_down:
         screening.refuse_echoes(block)
+    if people_down:
+        _refuse_appendix(block)
 
     def in_table(line: Indices, person: Indices) -> tuple[Indices, Indices]:
         return (lines[line], people[person]) if people_down else (people[person], lines[line])
@@ -182,6 +185,29 @@ def _positions(block: Block, columns: Indices) -> Indices:
     block.table.use(columns.tolist(), "position")
     numbers = plain_numbers(block.table.texts)[block.cells(columns, block.people)]
     return np.where(np.isin(numbers, np.arange(1, 1000)), numbers, 0).astype(np.intp)
+
+
+def _refuse_appendix(block: Block) -> None:
+    """A few rows under an empty one, labelled unlike the panel, are more often results than assessors."""
+    rated = np.isfinite(block.scores.values).any(axis=0)
+    everyone = block.table.rows
+    gaps = everyone[1:][np.diff(everyone) > 1]
+    if len(gaps) == 0 or block.label is None:
+        return
+    labels, below = np.array(block.peoples_names)[rated], everyone[block.judged][rated] >= gaps[-1]
+    forms = np.array([re.sub(r"\d+", "#", label) for label in labels])
+    panel = set(forms[~below])
+    if (
+        len(panel) == 1
+        and panel.isdisjoint(forms[below])
+        and 0 < 4 * below.sum() <= len(below)
+        and all(labels[below])
+    ):
+        raise Question(
+            f"The last rows of {block.table.source}, {headings_listed(labels[below].tolist())}, stand apart "
+            "and are labelled unlike the others. If they are assessors, label them as the others are.",
+            [Choice("they are no assessors", {"ignore_row": labels[below].tolist()})],
+        )
 
 
 def _check_header(block: Block) -> None:

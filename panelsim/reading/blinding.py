@@ -12,6 +12,7 @@ from panelsim.files.questions import Choice, Question
 from panelsim.files.sources import Source
 from panelsim.files.words import quoted
 from panelsim.reading.columns import Roles
+from panelsim.reading.crossing import crossing
 from panelsim.reading.design.key import read_key
 from panelsim.reading.design.servings import read_servings
 from panelsim.reading.entries import Entries, Labels, sorted_naturally
@@ -20,6 +21,10 @@ from panelsim.reading.tables import Table
 from panelsim.runtime.errors import InputError
 
 _BY_POSITION = re.compile(r"(?:position|serving|rating|liking|score)[\W_]*(\d{1,2})", re.IGNORECASE)
+_FOR_NUMBERS = (
+    " If 1 means whatever was served first, head the column Position, or a wide table's columns Rating 1, "
+    "Rating 2 and so on. If 1 is the same product for everyone, give --design the study's key.csv."
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Blinding:
         return cls(read_servings(source) if key is None else key)
 
     def with_code_column(self, table: Table, roles: Roles) -> Roles:
-        """In a long table, the codes are the products."""
+        """In a long table, the codes are the products. Where only the position is given, that is."""
         codes = {loosely(code) for code in self.servings.get("code", pd.Series()).unique()}
         found = [
             column
@@ -45,6 +50,10 @@ class Blinding:
             )
             > 0.7
         ]
+        if "assessor" in self.servings and roles.assessor and not (found or roles.product):
+            free = [column for column in range(len(table.names)) if column not in roles.taken]
+            if not crossing(table, [*roles.assessor, *roles.session], free):
+                return replace(roles, product=roles.position)
         return replace(roles, product=(found[0],), rivals={}) if len(found) == 1 else roles
 
     def decode(self, entries: Entries, sessions: NDArray[np.integer] | None) -> Entries:
@@ -105,6 +114,8 @@ class Blinding:
             ("code", [each[0] if len(each) == 1 else "" for each in numbers]),
         ]
         tries += [("sample", labels), *[("position", positions)] * ("assessor" in self.servings)]
+        if entries.roles.product and entries.roles.product == entries.roles.position:
+            tries = [("position", labels)]
         for by, typed in tries:
             known = self.servings[by].astype(str).unique().tolist() if by in self.servings else []
             marks = [known[place] if place >= 0 else None for place in places_among(typed, known)]
@@ -112,7 +123,7 @@ class Blinding:
                 return by, np.array(marks)
             best = max(best or marks, marks, key=lambda each: -each.count(None))
         entry = int((entries.product.codes == best.index(None)).argmax())
-        numbered = " For sample numbers, give --design the study's key.csv." * (set(best) == {None})
+        numbered = _FOR_NUMBERS * (set(best) == {None})
         raise InputError(
             f"{entries.place(entry)} rates {quoted(entries.product.name(entry))}, which is no code or "
             f"product in {self._source}. Correct it, or check that this is the study's design.{numbered}"

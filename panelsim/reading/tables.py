@@ -149,7 +149,7 @@ def without_closing_rows(table: Table, *, totals: bool) -> Table:
         label = table.text(row[column])
         if np.count_nonzero(row) == 1:
             after_gap = table.rows[index] > table.rows[index - 1] + 1
-            if after_gap or len(label.split()) > 2 or ":" in label or label.startswith("#"):
+            if after_gap or len(label.split()) > 2 or ":" in label or label.startswith(("#", "```")):
                 end = index
         elif not totals:
             break

@@ -287,3 +287,8 @@ def test_one_product_that_is_named_like_a_level_hides_no_questions():
     with pytest.raises(Question, match="--rating-column Maku"):
         read(table)
     assert same(read(table, rating_column="Maku"), clean)
+
+
+def test_a_closing_fence_is_nobody(tmp_path):
+    (tmp_path / "p.csv").write_text("```csv\nassessor,Age,Diet\nC1,20,vegan\nC2,43,mixed\nC3,51,mixed\n```\n")
+    assert len(panelsim.read_people(tmp_path / "p.csv")) == 3

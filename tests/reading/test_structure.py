@@ -81,6 +81,9 @@ SHEETS = {
         "How much do you like it? - "
     ),
     "pairs": in_pairs,
+    "long positions": lambda served: served[["assessor", "session", "position", "rating"]].query(
+        "position > 0"
+    ),
     "positions": lambda served: in_pairs(served).filter(regex="^[ars]"),
 }
 
@@ -92,6 +95,12 @@ def test_codes_come_back_as_names_in_serving_order(sheet, design, field):
     ratings = panelsim.read_ratings(SHEETS[sheet](served), design=folder / design)
     every = ("session", "position", "product", "rating")
     assert rows(ratings, every) == rows(served[served["position"] > 0], every)
+
+
+def test_bare_numbers_could_be_positions_or_samples(field):
+    table = SHEETS["long positions"](field[1]).rename(columns={"position": "sample"})
+    with pytest.raises(panelsim.InputError, match=r"head the column Position.*key\.csv"):
+        panelsim.read_ratings(table, design=field[0] / "design.csv")
 
 
 def test_a_bare_key_gives_names(field):

@@ -8,7 +8,7 @@ from panelsim.reading import headings
 from panelsim.reading.summaries.lines import Mask, Values, thinned
 from panelsim.reading.vocabulary import words
 
-MOST_PLACES = 30
+MOST_LINES = 100  # among which an order is sought
 
 
 def twins(names: list[str]) -> dict[str, list[int]]:
@@ -48,7 +48,7 @@ def places_in_an_order(values: Values) -> Mask:
     """Lines that hold 1, 2, 3 and so on once for each person, beside as many others. They may alternate."""
     highs = np.fmax.reduce(values, axis=1)
     found = np.zeros(len(values), bool)
-    for size in range(3, min(len(values) // 2, MOST_PLACES) + 1) if values.shape[1] > 7 else ():
+    for size in range(3, len(values) // 2 + 1) if len(values) <= MOST_LINES and values.shape[1] > 7 else ():
         for step in (1, 2, 3):
             for start in np.flatnonzero(highs[: -step * (size - 1)] <= size):
                 lines = slice(start, start + step * size, step)

@@ -166,11 +166,9 @@ def _grid(names: list[str], rateable: Mask, text: Mask) -> list[Questions]:
         worded = [
             side for side in sides if all(len(each) > 2 and not headings.is_level(each) for each in side)
         ]
-        levels = (
-            np.mean([bool(re.search(r"\D\D", each)) and headings.is_level(each) for each in sides[0]]) >= 0.5
-        )
-        levels = levels or any(all(map(_YEAR.fullmatch, side)) for side in sides)  # vintages
-        if signs[0] or (worded and not levels and rateable[list(crossed)].any()):
+        levels = [each for each in sides[0] if re.search(r"\D\D", each) and headings.is_level(each)]
+        variants = 2 * len(levels) >= len(sides[0]) or any(all(map(_YEAR.fullmatch, side)) for side in sides)
+        if signs[0] or (worded and not variants and rateable[list(crossed)].any()):
             return [*(worded or sides), {}]
     return []
 

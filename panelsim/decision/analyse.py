@@ -8,6 +8,7 @@ from panelsim.comparison.compare import Comparison, compare
 from panelsim.decision import sentences
 from panelsim.decision.result import Analysis
 from panelsim.lines.launch import FEWEST_ASSESSORS, launch_from
+from panelsim.report.result import accounts_for_its_files
 from panelsim.runtime.errors import InputError
 from panelsim.segmentation.catalogue import DEFAULT_METHOD
 from panelsim.segmentation.result import Segmentation
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from panelsim.modelling.result import Models
 
 
+@accounts_for_its_files
 def analyse(
     ratings: pd.DataFrame,
     *,

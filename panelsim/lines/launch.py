@@ -17,7 +17,7 @@ from panelsim.ratings.coded import require_connected
 from panelsim.ratings.ordering import in_standard_order
 from panelsim.ratings.sentences import cautions
 from panelsim.ratings.taste.tastes import Tastes
-from panelsim.report.result import Result
+from panelsim.report.result import Result, accounts_for_its_files
 from panelsim.runtime.errors import InputError, check_count
 from panelsim.runtime.limits import MAX_RATINGS, check_limit
 
@@ -31,6 +31,7 @@ WORTHWHILE = 0.1 / 8  # of the scale's length: a tenth of a point on nine
 LIKED = 0.75  # of the way up the scale: 7 on nine points, or 4 on five
 
 
+@accounts_for_its_files
 def launch(ratings: pd.DataFrame, *, size: int | None = None, keep: Any = (), seed: int = 0) -> "Launch":
     """The best line of each size up to `size`, by default 3, and what it gains over the best single product.
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from panelsim.ratings.coded import CodedRatings, code_ratings, require_connected
 from panelsim.ratings.ordering import Ordered, in_standard_order
+from panelsim.report.result import accounts_for_its_files
 from panelsim.runtime.errors import InputError, check_count
 from panelsim.runtime.limits import MAX_RATINGS, MAX_SEGMENTS, check_limit
 from panelsim.segmentation.catalogue import DEFAULT_METHOD, METHODS
@@ -21,6 +22,7 @@ FEWEST_IN_A_SEGMENT = 5
 RESAMPLES, FEWEST_RESAMPLES = 60, 20
 
 
+@accounts_for_its_files
 def segment(
     ratings: pd.DataFrame,
     *,

@@ -37,6 +37,13 @@ def test_one_taste_is_called_alike_without_denying_any_other():
     assert "has been shown" in found.answer()[0] and "does not prove" in found.answer()[1]
 
 
+def test_a_large_panel_does_not_turn_slight_misfits_into_taste():
+    assert (
+        verdicts({"shape": shapes.ALIKE, "assessors": 2000, "products": 6, "points": 7}, 12).count("alike")
+        >= 11
+    )
+
+
 def test_a_spread_gets_working_groups_that_are_called_cuts():
     found = panelsim.segment(shaped_study(shapes.FLAT, 0).ratings, resamples=20)
     assert (found.verdict, found.n_segments, set(found.assignments["segment"])) == ("varied", 1, {1})

@@ -23,6 +23,9 @@ from panelsim.runtime.errors import InputError
 
 MOST_CLASSES = 8  # searched for; more can be asked for by number
 THRIFT = 0.5  # of a chance gain, charged for each class and factor, lest noise be counted as taste
+# The model is never exact, and a large panel would show its misfits as taste. So taste must also be at least
+# this much: a gain in log-likelihood an assessor, or one product's variance over the others'.
+LEAST_GAIN, LEAST_EXCESS = 0.002, 1.5
 SWEEPS = 5
 # With less noise than any consumer has, each slight bend in taste would get a class. So noise is added.
 LEAST_JUDGED_NOISE, BLUR = 0.1, 0.2  # variances on the latent scale
@@ -83,9 +86,12 @@ class Tastes:
     def differ(self) -> bool:
         """Whether people differ in a way that products share, or about one far more than the rest."""
         smooth, tasters = self.search.best(1), np.count_nonzero(self.sample.replicates, axis=0)
-        excess = np.log(smooth.noise / np.median(smooth.noise)) * np.sqrt(tasters / 2)
-        stands_out = excess.max() > -ndtri(0.01 / len(excess))
-        return bool(smooth.n_factors or self.search.simplest_good().n_classes > 1 or stands_out)
+        excess = np.log(smooth.noise / np.median(smooth.noise))
+        needed = np.maximum(
+            -ndtri(0.01 / len(excess)) * np.sqrt(2 / np.maximum(tasters, 1)), np.log(LEAST_EXCESS)
+        )
+        shared = merit(smooth) - merit(self.search.fits[1, 0]) > LEAST_GAIN * self.drawn.size
+        return bool(shared or self.search.simplest_good().n_classes > 1 or (excess > needed).any())
 
     @cached_property
     def private_variance(self) -> float:

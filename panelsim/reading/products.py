@@ -13,7 +13,7 @@ from panelsim.files.numbers import NUMBER, captured, is_missing, plain_numbers
 from panelsim.files.sources import FRAME, Source, read_grid
 from panelsim.files.text import encoding_named
 from panelsim.files.words import listed, quoted
-from panelsim.reading.quantities import only_quantities, why_no_quantity
+from panelsim.reading.quantities import closing_summaries, only_quantities, why_no_quantity
 from panelsim.reading.tables import Table, table_in, without_closing_rows
 from panelsim.reading.vocabulary import CODE, NAME, PRODUCT, REMARK, naming, words
 from panelsim.runtime.errors import InputError
@@ -77,7 +77,9 @@ def products_in(table: Table, what: str) -> pd.DataFrame:
         raise InputError(
             f"The first row of {table.source} holds numbers. Add a header that names the columns."
         )
-    return accounted(pd.DataFrame({"product": products, **quantities}), table, f"{what}s")
+    end = len(products) - closing_summaries(np.column_stack(list(quantities.values())))
+    table.account.leave_rows(table.rows[end:], "worked out from the rows above", products[end:])
+    return accounted(pd.DataFrame({"product": products, **quantities})[:end], table, f"{what}s")
 
 
 def accounted(products: pd.DataFrame, table: Table, what: str) -> pd.DataFrame:

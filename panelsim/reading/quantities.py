@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from panelsim.files.words import quoted
 from panelsim.reading import headings
+from panelsim.reading.summaries.statistics import matching_lines, rounding
 from panelsim.reading.tables import Table
 from panelsim.reading.vocabulary import CODE, PRODUCT, is_summary, vocabulary, words
 from panelsim.runtime.errors import InputError
@@ -17,6 +18,7 @@ _BESIDE_LABELS = (
     *PRODUCT,
     *vocabulary("blinding blind random digit three std standard cup serving design of 3"),
 )
+MOST_CLOSING_ROWS = 5
 _BESIDE_LIKING = vocabulary("mean average avg overall consumer score")
 
 Quantities = dict[int, NDArray[np.float64]]  # by column
@@ -60,6 +62,23 @@ def only_quantities(table: Table, found: Quantities) -> Quantities:
             )
     table.use(found, "quantity")
     return found
+
+
+def closing_summaries(values: NDArray[np.float64]) -> int:
+    """How many of the last rows are statistics of those above. A design's centre point is their mean too."""
+    index = np.arange(len(values))
+    for count in range(min(MOST_CLOSING_ROWS, len(values) - 4), 0, -1) if values.shape[1] > 2 else ():
+        base = index < len(values) - count
+        found = matching_lines(values, base[None], ~base).get(0, {})
+        above = np.sort(values[base], axis=0)
+        balanced = np.ptp(above + above[::-1], axis=0).max() < 1e-6
+        totals = values[base].sum(axis=1)
+        centred = balanced or np.ptp(totals) <= 0.02 * np.abs(totals).max()  # a factorial, or a mixture
+        finer = rounding(values[~base][:1])[0] < rounding(above).min()
+        first = found.get(len(values) - count)
+        if len(found) == count and (first == "sum" or (first == "mean" and finer and not centred)):
+            return count
+    return 0
 
 
 def _is_an_order(values: NDArray[np.float64]) -> bool:

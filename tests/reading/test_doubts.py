@@ -292,3 +292,40 @@ def test_one_product_that_is_named_like_a_level_hides_no_questions():
 def test_a_closing_fence_is_nobody(tmp_path):
     (tmp_path / "p.csv").write_text("```csv\nassessor,Age,Diet\nC1,20,vegan\nC2,43,mixed\nC3,51,mixed\n```\n")
     assert len(panelsim.read_people(tmp_path / "p.csv")) == 3
+
+
+@pytest.mark.parametrize("what", ["count", "favourite"])
+def test_counts_and_favourites_on_a_short_scale_are_questioned(what):
+    five = (CLEAN + 1) // 2
+    column = 5 if what == "count" else five.to_numpy().argmax(axis=1) + 1
+    assert same(answered(five.assign(Zed=column), what), five)
+
+
+def test_two_codes_are_questioned_though_one_is_rare():
+    assert same(answered(CLEAN.assign(Zed=[2] * 3 + [1] * 37), "Zed"), CLEAN)
+
+
+@pytest.mark.parametrize("statistics", [["mean"], ["mean", "std", "max"], ["sum"]])
+def test_a_profiles_closing_summaries_are_no_products(statistics):
+    profile = panel(people=8, products=["Sweet", "Sour", "Soft"]).rename_axis("Product")
+    closing = profile.agg(statistics).round(2).rename(index=lambda name: name[::-1].title() + "o")
+    found = panelsim.read_profile(pd.concat([profile, closing]).rename_axis("Product").reset_index())
+    assert found["product"].tolist() == profile.index.tolist()
+    assert found.attrs["left_out"][0]["labels"] == closing.index.tolist()
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(2, 1), (2, 3), (6, 1), (6, 3), (4, 2)],
+        [(1, 0, 0), (0, 1, 0), (0, 0, 1), (0.5, 0.5, 0), (0.5, 0, 0.5), (0, 0.5, 0.5), (0.33, 0.33, 0.33)],
+    ],
+)
+def test_a_centre_point_is_a_recipe(rows):
+    recipes = pd.DataFrame(rows).add_prefix("Part ").assign(Product=list("ABCDEFG")[: len(rows)])
+    assert len(panelsim.read_products(recipes)) == len(rows)
+
+
+def test_groups_of_uneven_size_are_no_product():
+    groups = np.repeat([1, 2, 3, 4, 5], [12, 10, 9, 7, 2])
+    assert same(answered(CLEAN.assign(Ryhmä=np.random.default_rng(0).permutation(groups)), "Ryhmä"), CLEAN)

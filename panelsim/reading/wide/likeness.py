@@ -37,10 +37,7 @@ def is_foreign(own: Values, pool: Values) -> bool:
 def unlike_its_neighbours(block: Block) -> Mask:
     """Codes for categories start at 0 or 1 and stop early. Counts overshoot a scale that the others fill."""
     values, forms = block.scores.values, [re.sub(r"\d+|\b[A-Z]$", "#", name) for name in block.names]
-    lows, highs = (
-        np.fmin.reduce(values, axis=1),
-        np.fmax.reduce(np.where(np.isin(values, MISSING_CODES), np.nan, values), axis=1),
-    )
+    highs = np.fmax.reduce(np.where(np.isin(values, MISSING_CODES), np.nan, values), axis=1)
     doubtful = np.zeros(len(values), bool)
     usual = max(set(forms), key=forms.count, default="")
     for line in np.flatnonzero(np.isfinite(highs)) if len(values) > 2 else ():
@@ -53,11 +50,6 @@ def unlike_its_neighbours(block: Block) -> Mask:
         if len(tops) < 2:
             continue
         top = tops[len(tops) // 2]
-        abrupt = np.mean(own == highs[line]) >= 0.12 or lows[line] < pool.min()  # ratings tail off
-        early = 0 <= lows[line] <= 1 and highs[line] <= top - max(2, top / 3) and pool.min() >= 0
-        coded = early and (abrupt or two_codes) and not (own % 1).any() and len(own) >= 10
-        coded = coded and np.mean(pool > highs[line]) > 0.25 and is_confined(own, pool)
-        coded = coded and not (highs[line] > 3 and _follows_each_persons_level(values[line], others))
         filled_scale = top in (5, 7, 9, 10) and np.mean(tops == top) > 0.6 and np.mean(pool == top) > 0.05
         above = (own > top) & ~np.isin(own, MISSING_CODES)
         overshoots = filled_scale and above.mean() > 0.2 and above.sum() > 3 and highs[line] > top + 2
@@ -65,7 +57,7 @@ def unlike_its_neighbours(block: Block) -> Mask:
         only_at_the_top = 4 * len(own) <= values.shape[1] and np.isfinite(values[line, : len(own)]).all()
         aside = only_at_the_top and np.isfinite(others).mean() > 0.9  # a key or a small table of results
         doubtful[line] = aside or (
-            coded
+            _is_coded(values[line], highs[line], others, top)
             or overshoots
             or fractions
             or counts_round(own)
@@ -74,11 +66,29 @@ def unlike_its_neighbours(block: Block) -> Mask:
     return doubtful
 
 
-def _follows_each_persons_level(line: Values, others: Values) -> bool:
-    """Generous raters are kinder to a disliked product too, but are no likelier to be in age group 4."""
+def _is_coded(line: Values, high: float, others: Values, top: float) -> bool:
+    """A disliked product stops early too, but its marks tail off, and follow each person's level."""
+    own, pool = line[np.isfinite(line)], others[np.isfinite(others)]
+    early = 0 <= own.min() <= 1 and high <= top - max(2, top / 3) and pool.min() >= 0
+    if (
+        not early
+        or (own % 1).any()
+        or len(own) < 10
+        or np.mean(pool > high) <= 0.25
+        or not is_confined(own, pool)
+    ):
+        return False
+    abrupt = np.mean(own == high) >= 0.12 or own.min() < pool.min()
+    if high <= 2 and len(own) >= 20 and top > 5:
+        return True
+    return _following(line, others) < (np.inf if abrupt and high <= 3 else 3 if abrupt else 1)
+
+
+def _following(line: Values, others: Values) -> float:
+    """How surely generous raters are kinder to this line too, in standard errors."""
     table = pd.DataFrame(others.T)
     level = (table - table.mean()).mean(axis=1).to_numpy()
     both = np.isfinite(line + level)
     if both.sum() < 10 or np.ptp(line[both]) * np.ptp(level[both]) == 0:
-        return False
-    return bool(np.corrcoef(line[both], level[both])[0, 1] * np.sqrt(both.sum()) > 3)
+        return 0
+    return float(np.corrcoef(line[both], level[both])[0, 1] * np.sqrt(both.sum()))

@@ -1,6 +1,7 @@
 """`calibrate`, and its result."""
 
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -17,8 +18,9 @@ from panelsim.maps.population import separation
 from panelsim.modelling.recipes import Recipes, levels_of, recipe_table
 from panelsim.ratings.coded import code_ratings
 from panelsim.ratings.sentences import cautions
-from panelsim.report.result import Result
-from panelsim.runtime.errors import check_count
+from panelsim.report.result import Result, accounts_for_its_files
+from panelsim.runtime.errors import InputError, check_count
+from panelsim.scenario.reach import shortfalls
 from panelsim.scenario.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -26,8 +28,11 @@ if TYPE_CHECKING:
 
 CLOSE = 0.15  # points of the 9-point scale
 CLOSE_SHARE = 0.05
+SEPARATIONS = (1.0, 1.5, 2.0, 2.5)  # points of the 9-point scale
+ROOMS = (1, 0.8, 0.6, 0.4, 0.2, 0.1, 0.04)  # shares of those, tried in turn
 
 
+@accounts_for_its_files
 def calibrate(ratings: pd.DataFrame, products: Recipes | None = None, *, seed: int = 0) -> "Calibration":
     """Fit a scenario to a pilot or an earlier study. `products`, their recipes, are carried into it."""
     seed, recipes = check_count("seed", seed, 0), None
@@ -35,18 +40,33 @@ def calibrate(ratings: pd.DataFrame, products: Recipes | None = None, *, seed: i
         table = recipe_table(products)
         recipes = pd.DataFrame(levels_of(code_ratings(ratings).products, table), columns=table.columns)
     settings = match(Pilot(ratings, seed), seed)
-    segments_text = (
-        scenario_text(settings, recipes, seek_segments=True) if len(settings.liking) == 1 else None
-    )
-    return Calibration(settings, scenario_text(settings, recipes), segments_text, seed)
+    return Calibration(settings, recipes, seed)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Calibration(Result):
     settings: Settings
-    text: str  # scenario.toml
-    segments_text: str | None  # find_segments.toml, for a study that shows none
+    recipes: pd.DataFrame | None
     seed: int
+
+    @cached_property
+    def text(self) -> str:
+        """scenario.toml."""
+        return scenario_text(self.settings, self.recipes)
+
+    @cached_property
+    def segments_text(self) -> str | None:
+        """find_segments.toml, for a study that shows none. Marks crowded at one end leave them less room."""
+        if len(self.settings.liking) > 1:
+            return None
+        for room in ROOMS:
+            separations = [round(room * each * self.settings.pilot.unit, 3) for each in SEPARATIONS]
+            widest = {"panel.segments": 2, "panel.separation": separations[-1]}
+            with suppress(InputError):
+                missed = shortfalls(self.scenario.with_values(widest))
+                if all(each.key != "panel.separation" for each in missed):
+                    break
+        return scenario_text(self.settings, self.recipes, separations)
 
     @cached_property
     def scenario(self) -> Scenario:

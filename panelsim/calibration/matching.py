@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from panelsim.calibration.pairs import pair_ratios
 from panelsim.calibration.pilot import Array, Pilot, category_counts
 from panelsim.calibration.settings import KNOBS, Settings, is_determined
 from panelsim.calibration.statistics import measure
@@ -31,9 +32,11 @@ def match(pilot: Pilot, seed: int) -> Settings:
     settings = Settings(pilot, usual, frozenset({"residual"}), _on_scale(pilot.mean_ratings, pilot))
     with progress("Matching a simulated panel to the study", ROUNDS) as advance:
         for done in range(ROUNDS):
-            settings = _improved(settings, large_panel(settings, seed), decide=done == SETTLING_ROUNDS)
+            study = large_panel(settings, seed)
+            settings = _improved(settings, study, decide=done == SETTLING_ROUNDS)
             advance()
     felt = Scenario(**tomllib.loads(scenario_text(settings)))
+    settings = replace(settings, pair_ratios=pair_ratios(pilot, study.responses))
     return replace(settings, marks=felt.segment_means, gain=felt.ballot.gain(felt.population))
 
 

@@ -59,6 +59,7 @@ class Settings:
     cuts: Array | None = None
     marks: Array | None = None  # as `liking`, but on the ballot; known once the matching is done
     gain: float = 1.0  # the points on the ballot for one of personal taste
+    pair_ratios: Array | None = None
 
     @property
     def variances(self) -> tuple[float, float, Array]:

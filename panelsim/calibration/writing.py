@@ -1,7 +1,7 @@
 """Calibrated settings as a commented scenario file. Users' names appear only as quoted values."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,6 @@ from panelsim.scenario.plan import USUAL_SEARCH
 NOT_DETERMINED = "default; the study could not determine it"
 LARGEST_SEARCH = 4000
 SIZES_FOR_SEGMENTS = (100, 200, 400, 800)
-SEPARATIONS = (1.0, 1.5, 2.0, 2.5)  # points of the 9-point scale
 
 
 class Trait(NamedTuple):
@@ -42,22 +41,23 @@ def traits(settings: Settings) -> list[Trait]:
 
 
 def scenario_text(
-    settings: Settings, recipes: pd.DataFrame | None = None, seek_segments: bool = False
+    settings: Settings, recipes: pd.DataFrame | None = None, separations: Sequence[float] = ()
 ) -> str:
-    """`seek_segments` gives two to a pilot that shows none, and a plan that asks when they are found."""
+    """`separations` gives two segments to a pilot that shows none, and a plan that asks which are found."""
     pilot = settings.pilot
     parts = [
         f"# Calibrated to {len(pilot.ratings.rating):,} ratings by {pilot.ratings.n_assessors:,} assessors. "
         "Edit it freely, then give it to panelsim plan.\n\nseed = 1",
         _products(pilot, recipes),
         _scale(settings),
-        _panel(settings, 2 if seek_segments else 1, recipes is not None),
+        _panel(settings, separations, recipes is not None),
         _behaviour(settings),
         _design(pilot),
         _pilot(pilot),
-        _plan_for_segments(pilot) if seek_segments else _plan(pilot),
+        _plan_for_segments(pilot, separations) if separations else _plan(pilot),
+        "" if separations else _pairs(settings),
     ]
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def _products(pilot: Pilot, recipes: pd.DataFrame | None) -> str:
@@ -78,7 +78,7 @@ def _scale(settings: Settings) -> str:
     return "\n".join(lines)
 
 
-def _panel(settings: Settings, segments: int, has_recipes: bool) -> str:
+def _panel(settings: Settings, separations: Sequence[float], has_recipes: bool) -> str:
     pilot, (_, personal, loadings) = settings.pilot, settings.variances
     personal, loadings = personal * settings.gain**2, loadings * settings.gain
     lines = ["[panel]", f"assessors = {pilot.ratings.n_assessors}"]
@@ -97,7 +97,9 @@ def _panel(settings: Settings, segments: int, has_recipes: bool) -> str:
         taste = np.sqrt(personal + (loadings**2).sum(axis=0).mean())
         lines += [
             f"taste = {_number(taste)}  # SD of stable differences in taste, any segments included",
-            f"segments = {segments}  # none were shown, though a study of this size can miss them",
+            f"segments = 2  # supposed, since none were shown\nseparation = {_number(separations[0])}"
+            if separations
+            else "segments = 1  # none were shown, though a study of this size can miss them",
         ]
     else:
         lines.append(
@@ -142,6 +144,20 @@ def _pilot(pilot: Pilot) -> str:
     return "\n".join([*lines, f"assessors = {pilot.ratings.n_assessors}", *errors])
 
 
+def _pairs(settings: Settings) -> str:
+    if settings.pair_ratios is None:
+        return ""
+    lines = [
+        "[pilot.pairs]",
+        "# For plan.pair: each pair's SD of differences in the pilot, over the scenario's.",
+    ]
+    names = [_quoted(name) for name in settings.pilot.names]
+    for index, row in enumerate(settings.pair_ratios[1:], 1):
+        ratios = (f"{name} = {ratio:.2f}" for name, ratio in zip(names[:index], row, strict=False))
+        lines.append(f"{names[index]} = {{ {', '.join(ratios)} }}")
+    return "\n".join(lines)
+
+
 def _plan(pilot: Pilot) -> str:
     fewest = max(len(pilot.names), USUAL_SEARCH[0])  # so that any block size connects the products
     goal = "right_count" if len(pilot.shares) > 1 else "power"
@@ -156,11 +172,11 @@ def _plan(pilot: Pilot) -> str:
     )
 
 
-def _plan_for_segments(pilot: Pilot) -> str:
+def _plan_for_segments(pilot: Pilot, separations: Sequence[float]) -> str:
     return (
         "[plan]\nreplicates = 100  # at most\ngoal = { right_count = 0.8 }\n\n[plan.vary]\n"
         f'"panel.assessors" = {sorted({max(size, len(pilot.names)) for size in SIZES_FOR_SEGMENTS})}\n'
-        f'"panel.separation" = {_numbers(np.multiply(SEPARATIONS, pilot.unit))}'
+        f'"panel.separation" = {_numbers(separations)}'
     )
 
 

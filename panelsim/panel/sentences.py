@@ -7,6 +7,7 @@ import pandas as pd
 
 from panelsim.maps.responses import Array
 from panelsim.scenario.scenario import Scenario
+from panelsim.scenario.sentences import out_of_reach
 
 MOST_PEAKS = 6
 
@@ -24,6 +25,7 @@ def answer(facts: dict[str, Any], scenario: Scenario, means: Array) -> list[str]
         f"{facts['n_assessors']:,} simulated assessors gave {facts['n_ratings']:,} ratings of "
         f"{facts['n_products']} products on a scale of {scale.low:g} to {scale.high:g}{average}.",
         f"In truth {tastes}, and {ranking if np.ptp(means) > 0.005 else 'all products are liked alike'}.",
+        *out_of_reach(scenario),
     ]
 
 

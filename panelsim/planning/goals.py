@@ -33,6 +33,13 @@ def check_goal(goal: Goal, candidates: Sequence[Scenario]) -> None:
         lacks = [MEASURES[name].lacks(each) for each in candidates]
         if all(lacks):
             raise InputError(f"{key} {lacks[0]}.")
+        if name in plan.goal or (plan.search and name in goal):
+            empty = [
+                lack or MEASURES[name].why_empty(each, goal[name])
+                for lack, each in zip(lacks, candidates, strict=True)
+            ]
+            if all(empty):
+                raise InputError(f"{key} {empty[lacks.index(None)]}.")
         if not MEASURES[name].can_be_a_goal:
             raise InputError(
                 f"{key} cannot be a goal, since it does not say how good a study is. Put it in plan.measures."

@@ -11,6 +11,9 @@ from panelsim.scoring.pair import difference_of
 
 MOST_COLUMNS = 5
 
+_CALIBRATED = (
+    "The simulated people rate as the pilot's did. The answer holds for a study of people like them."
+)
 _CEILINGS = " Dotted lines show what knowing the true tastes would allow, which more assessors cannot raise."
 
 
@@ -33,7 +36,7 @@ def findings(plan: StudyPlan) -> Findings:
     if table["failed"].any():
         errors = plan.replicates["error"].value_counts().rename("replicates").reset_index()
         sections.append(Section("Failed fits", "replicates.csv shows which they were.", table=errors))
-    return Findings.of(plan, "Study plan", sections, [*_method(plan), ASSUMPTION])
+    return Findings.of(plan, "Study plan", sections, _method(plan))
 
 
 def _candidates(plan: StudyPlan) -> pd.DataFrame:
@@ -68,4 +71,5 @@ def _method(plan: StudyPlan) -> list[str]:
         "replicate has new assessors and noise, the same ones for all candidates, and is analysed as real "
         "ratings would be.",
         *(text for name, text in by_measure.items() if name in plan.computed),
+        _CALIBRATED if scenario.pilot else ASSUMPTION,
     ]

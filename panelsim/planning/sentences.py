@@ -19,6 +19,7 @@ from panelsim.planning.estimates import (
 from panelsim.planning.sizing import Needed, beyond_ceiling
 from panelsim.scenario.measures import MEASURES
 from panelsim.scenario.plan import Costs
+from panelsim.scenario.sentences import out_of_reach
 from panelsim.scoring.pair import difference_of
 
 NEAR_ENOUGH = 0.015  # of a chance
@@ -47,6 +48,7 @@ def answer(options: Sequence[Option], goal: Goal, needed: Needed, probed: Option
         ]
     if list(goal) == ["false_segments"]:
         said.append("A study that is too small to find any segments meets this goal too.")
+    said += out_of_reach(*(each.candidate.scenario for each in told.estimates))
     named = [told, cheapest(options, goal, surely=True)]
     return [sentence for sentence in (*said, _false_alarms(named), _failures(options)) if sentence]
 
@@ -62,8 +64,14 @@ def _size(needed: Needed, chosen: Option) -> list[str]:
     said = []
     if needed.size and needed.size < 0.95 * chosen.size:
         said.append(f"About {needed.size:,} would do, which is not among the sizes listed.")
-    if pilot is None or not (low or high):
+    if pilot is None or chosen.candidate.scenario.design.file is not None:
         return said
+    if not (low or high):
+        return [
+            *said,
+            f"The chances allow for the luck in a pilot of {pilot.assessors:,} people, which leaves the size "
+            "needed open at both ends. A larger pilot is the better buy.",
+        ]
     span = (
         f"{low:,} to {high:,}"
         if low and high

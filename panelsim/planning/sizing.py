@@ -126,22 +126,48 @@ def size_needed(replicator: Replicator, chosen: Option, options: Sequence[Option
             min(least, math.floor(size * math.exp(-reach))),
             max(least, math.ceil(size * math.exp(reach))),
         )
-    easy = hard = alike
-    if scenario.pilot is not None:
-        with suppress(InputError):  # as when the hardest population has nothing to find
-            easy, hard = [], []
-            easy, hard = (
-                search_sizes(replace(replicator, errors=errors), choice, goal, *sizes)
-                for errors, sizes in (
-                    (-ERRORS, (fewest, max(chosen.size, fewest + 1))),
-                    (ERRORS, (min(chosen.size, most - 1), most)),
-                )
-            )
-    short = [each.size for each in easy if each.leads(goal, LEVEL)[2] < 0 and each.size < chosen.size]
-    enough = [each.size for each in hard if each.leads(goal, LEVEL)[1] >= 0 and each.size >= chosen.size]
-    return Needed(
-        chosen.size if scenario.plan.search else None, max(short, default=None), min(enough, default=None)
+    searched = chosen.size if scenario.plan.search else None
+    if scenario.pilot is None:
+        return Needed(searched, _too_few(alike, goal, chosen.size), _enough(alike, goal, chosen.size))
+    return Needed(searched, *_at_the_extremes(replicator, choice, goal, fewest, chosen.size, most))
+
+
+def _at_the_extremes(
+    replicator: Replicator, choice: Values, goal: Goal, fewest: int, size: int, most: int
+) -> tuple[int | None, int | None]:
+    """What is too few for the easiest people that the pilot allows, and enough for the hardest."""
+    easy, hard = (replace(replicator, errors=errors) for errors in (-ERRORS, ERRORS))
+    low = high = None
+    with suppress(InputError):  # as when a population has nothing to find
+        tried = search_sizes(easy, choice, goal, fewest, max(size, fewest + 1))
+        while not (low := _too_few(tried, goal, size)) and tried[0].size > fewest:
+            tried.insert(0, _tried(easy, choice, goal, max(round(LESSER * tried[0].size), fewest)))
+    with suppress(InputError):
+        tried = search_sizes(hard, choice, goal, min(size, most - 1), most)
+        while not (high := _enough(tried, goal, size)) and tried[-1].size < most:
+            tried.append(_tried(hard, choice, goal, min(round(tried[-1].size / LESSER), most)))
+    return low, high
+
+
+def _too_few(options: Iterable[Option], goal: Goal, below: int) -> int | None:
+    """The largest size that clearly falls short."""
+    return max(
+        (each.size for each in options if each.leads(goal, LEVEL)[2] < 0 and each.size < below), default=None
     )
+
+
+def _enough(options: Iterable[Option], goal: Goal, least: int) -> int | None:
+    """The smallest size that will clearly do."""
+    return min(
+        (each.size for each in options if each.leads(goal, LEVEL)[1] >= 0 and each.size >= least),
+        default=None,
+    )
+
+
+def _tried(replicator: Replicator, choice: Values, goal: Goal, size: int) -> Option:
+    (option,) = replicator.options([{**choice, SIZE: size}])
+    replicator.settle([option], goal, f"Trying {size:,} assessors")
+    return option
 
 
 def probe(replicator: Replicator, nearest: Option, goal: Goal) -> Option | None:

@@ -13,6 +13,8 @@ from panelsim.scenario.scenario import FILE_KEYS, Scenario
 from panelsim.scenario.shipped import examples
 
 MOST_BYTES = 5_000_000
+# The heading of version 0.1.0's calibrated scenarios, whose numbers are liking as it is felt.
+CALIBRATED_AS_FELT = re.compile(r"^# Calibrated to .* Edit it freely, then: panelsim plan", re.MULTILINE)
 
 ScenarioSource = Scenario | str | os.PathLike[str]  # or its file, or an example's name
 
@@ -57,9 +59,17 @@ def read_tables(path: Path) -> dict[str, Any]:
     """The file as it was typed. No file that it names is opened."""
     text = re.sub(r"\r\n?", "\n", read_text(path, MOST_BYTES)).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        return tomllib.loads(text)
+        tables = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
         raise InputError(f"{path} is not valid TOML. {_syntax_advice(str(error), text)}") from None
+    panel = tables.get("panel")
+    if (
+        CALIBRATED_AS_FELT.search(text)
+        and isinstance(panel, dict)
+        and "on_ballot" not in map(str.lower, panel)
+    ):
+        panel["on_ballot"] = False
+    return tables
 
 
 def _syntax_advice(message: str, text: str) -> str:

@@ -39,15 +39,23 @@ def _chosen_count(scenario: Scenario) -> str | None:
     return "is decided by analysis.segments, whatever the ratings. Remove that key, or use ari or correct"
 
 
+def _products_differ(scenario: Scenario) -> bool:
+    """A pilot that shows no differences has not shown that there are none."""
+    if scenario.pilot and scenario.pilot.mean_error:
+        return True
+    drawn = scenario.plan.redraw and scenario.panel.means is None and scenario.panel.product_sd != 0
+    return bool(drawn or np.ptp(scenario.product_means) > TIED * scenario.scale.unit)
+
+
 def _a_best_product(scenario: Scenario) -> str | None:
-    if scenario.plan.redraw or np.ptp(scenario.product_means) > TIED * scenario.scale.unit:
+    if _products_differ(scenario):
         return None
     return "needs a best product, but in this scenario all are liked alike. Use power, with plan.difference"
 
 
 def _a_choice(scenario: Scenario) -> str | None:
     if scenario.plan.launched < scenario.products.count:
-        return None
+        return _a_best_product(scenario) if scenario.plan.launched == 1 else None
     return "needs more products than the line holds, or there is nothing to choose. Lower plan.line_size"
 
 
@@ -59,6 +67,36 @@ def _recipes(scenario: Scenario) -> str | None:
     return (
         None if scenario.recipes.ingredients else "needs recipes. Set products.ingredients or products.file"
     )
+
+
+def _nothing_to_detect(scenario: Scenario, goal: float) -> str | None:
+    if scenario.plan.difference == 0 and goal > scenario.analysis.alpha:
+        return (
+            "has nothing to detect, since plan.difference is 0. To show that products are alike, use parity"
+        )
+    return None
+
+
+def _nothing_differs(scenario: Scenario, goal: float) -> str | None:
+    if goal > scenario.analysis.alpha and not _products_differ(scenario):
+        return (
+            "has nothing to find, since in this scenario all are liked alike. Use power, with plan.difference"
+        )
+    return None
+
+
+def _any_product_passes(scenario: Scenario, goal: float) -> str | None:
+    if scenario.plan.margin >= (length := scenario.scale.high - scenario.scale.low):
+        return f"is met by any product, since the scale is only {length:g} points long. Lower plan.margin"
+    return None
+
+
+def _one_group_would_do(scenario: Scenario, goal: float) -> str | None:
+    if 0 < goal <= (largest := scenario.population.shares.max()):
+        return (
+            f"is met by putting everyone in one group, which places {largest:.0%}. Ask for more, or use ari"
+        )
+    return None
 
 
 def _rms(errors: NDArray[np.float64]) -> float:
@@ -75,6 +113,9 @@ class Measure:
     lower_is_better: bool = False
     requires: tuple[Requirement, ...] = ()
     can_be_a_goal: bool = True
+    why_empty: Callable[[Scenario, float], str | None] = lambda scenario, goal: (
+        None
+    )  # as a goal of that value
     decimals: int = 2  # of an amount
 
     @property
@@ -124,7 +165,7 @@ MEASURES = {
     "correct": Measure(
         "Placed rightly", "places {} of assessors in their true segment",
         "recovery", lambda r: r.recovery.correct,
-        "share", requires=(_segments,),
+        "share", requires=(_segments,), why_empty=_one_group_would_do,
     ),
     "n_segments": Measure(
         "Segments found", "finds {} segments on average",
@@ -137,19 +178,20 @@ MEASURES = {
     ),
     "power": Measure(
         "Power", "detects a difference of {difference:.3g} between two products {} of the time",
-        "unequal_pair", lambda r: r.unequal_pair.differ,
+        "unequal_pair", lambda r: r.unequal_pair.differ, why_empty=_nothing_to_detect,
     ),
     "power_letters": Measure(
         "Power by letters", "gives the two products different letters {} of the time",
-        "unequal_pair", lambda r: r.unequal_pair.differ_among_all,
+        "unequal_pair", lambda r: r.unequal_pair.differ_among_all, why_empty=_nothing_to_detect,
     ),
     "parity": Measure(
         "Parity shown", "shows that an equal product is no more than {margin:g} worse {} of the time",
         "equal_pair", lambda r: r.equal_pair.not_worse(r.scenario.plan.margin), requires=(_margin,),
+        why_empty=_any_product_passes,
     ),
     "any_difference": Measure(
         "Any difference", "finds that the products differ {} of the time",
-        "comparison", lambda r: r.is_significant(r.comparison.p_value),
+        "comparison", lambda r: r.is_significant(r.comparison.p_value), why_empty=_nothing_differs,
     ),
     "best_product": Measure(
         "Best product first", "ranks the best product first {} of the time",

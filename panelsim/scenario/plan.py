@@ -43,6 +43,8 @@ class Pilot(Table):
     pair_error: Share = 0  # the same, for any one pair
     mean_error: Size = 0  # of a product's mean, in points
     separation_error: Share = 0  # relative to it
+    # By the two products' names: the pilot's SD of that pair's differences, over the scenario's.
+    pairs: dict[str, dict[str, Positive]] = Field(default_factory=dict)
 
 
 class Costs(Table):

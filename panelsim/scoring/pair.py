@@ -94,6 +94,7 @@ class PairTest:
     products: int
     true: float | None
     doubt: float = 0.0  # the pilot's standard error for the logarithm of the pair's SD
+    ratio: float = 1.0  # the pair's SD in the pilot, over that in this study
 
     @property
     def differ(self) -> float:
@@ -104,6 +105,7 @@ class PairTest:
         return self._two_sided(level_for_each_pair(self.alpha, self.products))
 
     def not_worse(self, margin: float) -> float:
+        margin /= self.ratio
         if self.true is not None:
             return self._chance(self.true + margin, self.alpha)
         return bool(

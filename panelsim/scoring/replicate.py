@@ -120,7 +120,12 @@ class Replicate:
 
     def _pair_test(self, difference: float) -> PairTest:
         standard, scenario = is_standard(self.scenario, self.own), self.scenario
-        moved, pair = with_difference(scenario if standard else self._people, difference)
+        ratio = doubt.pair_ratio(scenario)  # to a test, a wider spread is the same as a smaller difference
+        moved, pair = (
+            with_difference(scenario, difference)
+            if standard
+            else with_difference(self._people, difference / ratio)
+        )
         if standard and not scenario.plan.pair:
             found = median_pair(self._compared(self._simulated(scenario)))
         else:
@@ -129,9 +134,9 @@ class Replicate:
             )
         self.is_significant(found.p_value)
         first, second = (moved.population.shares @ moved.ballot.means(moved.population))[pair]
-        true = first - second if standard else None
+        true = (first - second) / ratio if standard else None
         return PairTest(
-            found, scenario.analysis.alpha, scenario.products.count, true, doubt.spread_error(scenario)
+            found, scenario.analysis.alpha, scenario.products.count, true, doubt.spread_error(scenario), ratio
         )
 
     def _simulated(self, scenario: Scenario) -> Study:

@@ -15,6 +15,7 @@ from panelsim.report.result import Result
 from panelsim.runtime.errors import InputError
 from panelsim.scenario.load import ScenarioSource, as_scenario
 from panelsim.scenario.measures import MEASURES
+from panelsim.scenario.sentences import out_of_reach
 from panelsim.scoring import sentences
 from panelsim.scoring.ceiling import ceiling, studies_needed
 from panelsim.scoring.replicate import Replicate
@@ -77,7 +78,12 @@ class ScoredStudy(Result):
 
     def answer(self) -> list[str]:
         said = [sentence(self.replicate, self.scores) for sentence in sentences.ALL]
-        return [self.study.answer()[0], *filter(None, said), *self.left_out]
+        return [
+            self.study.answer()[0],
+            *out_of_reach(self.study.scenario),
+            *filter(None, said),
+            *self.left_out,
+        ]
 
     @property
     def _parts(self) -> list[Result]:

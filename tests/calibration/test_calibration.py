@@ -1,4 +1,7 @@
+import tomllib
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
 
@@ -8,7 +11,16 @@ from analysis.realism import statistics
 from panelsim.calibration import matching
 from panelsim.calibration.patterns import refined
 from panelsim.calibration.statistics import measure
+from panelsim.maps.population import separation
 from panelsim.ratings.coded import code_ratings
+from panelsim.scoring import doubt
+
+
+@pytest.fixture(autouse=True)
+def smaller_matching(monkeypatch, request):
+    """Only the tests of how closely a panel is matched need it at full size."""
+    if not request.node.name.startswith(("test_the_settings", "test_a_panel_calibrated")):
+        monkeypatch.setattr(matching, "RATINGS", 10_000)
 
 
 def ratings(seed=0, products=8, scale=None, design=None, **panel):
@@ -100,8 +112,8 @@ def test_recipes_give_people_maps_so_that_a_formulation_study_can_be_planned():
         for each in (truth, scenario)
     )
     assert np.corrcoef(real, calibrated)[0, 1] > 0.6
-    plan = {"replicates": 2, "goal": {"model_rmse": 2}}
-    assert 0.2 < panelsim.plan(scenario.with_values({"plan": plan}), jobs=1)["model_rmse"].item() < 1.2
+    plan = {"replicates": 2, "goal": {"model_rmse": 2}, "search": [79, 80]}
+    assert panelsim.plan(scenario.with_values({"plan": plan}), jobs=1)["model_rmse"].between(0.2, 1.2).all()
 
 
 def test_the_spreads_standard_error_is_that_of_repeated_pilots():
@@ -136,6 +148,41 @@ def test_similar_products_keep_their_small_disagreement():
     patterns = refined(np.zeros((0, 6)), tastes + rng.normal(size=(300, 6)))
     variances = 2 * (1 - (patterns**2).sum(axis=0).mean()) + pdist(patterns.T) ** 2
     assert variances[0] / np.median(variances) == pytest.approx(0.5, abs=0.12)
+
+
+def marks(table):
+    wide = pd.DataFrame(table, columns=[f"P{each}" for each in range(table.shape[1])])
+    return (
+        wide.rename_axis("assessor").reset_index().melt("assessor", var_name="product", value_name="rating")
+    )
+
+
+@pytest.mark.parametrize("own", [0, 2.2])
+def test_a_named_pair_is_sized_as_its_own_paired_test_would_be(own):
+    """A near copy of its original, and a product that divides people."""
+    rng = np.random.default_rng(3)
+    tastes = rng.normal(size=(60, 6))
+    tastes[:, 1] = tastes[:, 0] + own * rng.normal(size=60)
+    table = (5 + tastes + 0.8 * rng.normal(size=(60, 6)) + 0.7 * rng.normal(size=(60, 1))).round().clip(1, 9)
+    scenario = panelsim.calibrate(marks(table)).scenario
+    plan = {"plan.pair": ["P0", "P1"], "plan.replicates": 20}
+    size = panelsim.plan_study(scenario.with_values(plan), jobs=1).needed.size
+    assert size == pytest.approx(2 + (2.8 / 0.5) ** 2 * np.var(table[:, 0] - table[:, 1], ddof=1), rel=0.13)
+
+
+def test_a_product_that_was_served_less_does_not_seem_to_divide_people():
+    table = (5 + 1.3 * np.random.default_rng(0).normal(size=(1000, 4))).round().clip(1, 9)
+    table[250:, 0] = np.nan
+    assert panelsim.calibrate(marks(table).dropna()).settings.pair_ratios == pytest.approx(1, abs=0.1)
+
+
+def test_segments_are_sought_only_as_far_apart_as_crowded_marks_allow():
+    rng = np.random.default_rng(3)
+    table = (6.5 + 1.3 * rng.normal(size=(60, 5)) + 0.7 * rng.normal(size=(60, 1))).round().clip(1, 7)
+    scenario = panelsim.Scenario(**tomllib.loads(panelsim.calibrate(marks(table)).segments_text))
+    widest = scenario.with_values({"panel.separation": (apart := scenario.plan.vary["panel.separation"][-1])})
+    assert separation(widest.segment_means) == pytest.approx(apart, abs=0.04)
+    assert all(doubt.plausible(widest, seed).population for seed in range(12))
 
 
 def test_the_matched_panel_is_bounded_by_its_products(monkeypatch):

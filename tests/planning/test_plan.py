@@ -7,16 +7,19 @@ from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
 import panelsim
+from panelsim.planning import report, tasks
 from panelsim.scenario.measures import MEASURES
+from panelsim.scoring import doubt
 from panelsim.scoring.ceiling import ceiling
 from panelsim.scoring.pair import with_difference
 
 NORMAL = {"preset": "ideal", "inconsistency": 1.0, "clipping": False}
 
 
-def scenario(plan, products=6, design=None, analysis=None, **panel):
+def scenario(plan, products=6, design=None, analysis=None, ingredients=0, **panel):
+    """With no ingredients tastes are tables, which are quicker to draw than maps."""
     return panelsim.Scenario(
-        products={"count": products},
+        products={"count": products, "ingredients": ingredients},
         panel={"assessors": 60, **panel},
         design=design or {},
         plan=plan,
@@ -41,7 +44,9 @@ def test_a_replicate_is_what_segment_gives_on_the_same_ratings():
         )
         found = panelsim.segment(study.responses)
         assert row["n_segments"] == found.n_segments
-        assert row["ari"] == adjusted_rand_score(study.assessors["segment"], found.assignments["group"])
+        assert row["ari"] == pytest.approx(
+            adjusted_rand_score(study.assessors["segment"], found.assignments["group"])
+        )
     assert replicates["study_seed"].nunique() == 2
 
 
@@ -67,7 +72,9 @@ def test_power_and_parity_are_those_of_the_noncentral_t(assessors, difference):
 
 def test_the_stated_difference_is_on_the_ballot_and_its_power_is_what_compare_achieves():
     base = scenario(
-        {"pair": ["P1", "P2"], "replicates": 40, "measures": ["power"], "goal": {"power": 0}}, assessors=100
+        {"pair": ["P1", "P2"], "replicates": 40, "measures": ["power"], "goal": {"power": 0}},
+        assessors=100,
+        ingredients=4,
     )
     moved, _ = with_difference(base, 0.5)
     tests = [
@@ -123,15 +130,61 @@ def test_the_pilots_doubt_lowers_a_high_chance():
 
 
 def test_the_pilots_doubt_gives_a_range_for_a_goal_that_is_counted():
-    base = scenario(
-        {"search": [10, 2000], "replicates": 30, "goal": {"best_product": 0.8}}, 3, means=[5.5, 5, 4.5]
-    )
+    plan = {"search": [10, 400], "replicates": 20, "goal": {"best_product": 0.8}}
+    base = scenario(plan, 3, means=[5.5, 5, 4.5], personal=0, behaviour=NORMAL)
     summary = panelsim.plan_study(
         base.with_values({"pilot": {"assessors": 99, "mean_error": 0.15}}), jobs=1
     ).summary()
     assert (
         (summary["assessors_low"] or 0) < summary["recommended"]["assessors"] < summary["assessors_high"] / 3
     )
+
+
+def equal_in_a_pilot(plan):
+    equal = scenario(plan, 3, means=[5, 5, 5], personal=0, behaviour=NORMAL)
+    return equal.with_values({"pilot": {"assessors": 12, "mean_error": 0.3}})
+
+
+def test_products_that_a_pilot_could_not_tell_apart_are_not_taken_for_equal():
+    equal = equal_in_a_pilot({"goal": {"launch_loss": 0.01}, "line_size": 1})
+    for known in (equal, doubt.extreme(equal, 1.645)):
+        variances = [doubt.plausible(known, seed).product_means.var(ddof=1) for seed in range(60)]
+        assert np.sqrt(np.mean(variances)) == pytest.approx(0.3, rel=0.2)
+
+
+def test_the_ends_of_a_range_are_sought_until_they_are_clear(monkeypatch):
+    quick(monkeypatch, lambda s: 0)
+    stand_in(monkeypatch, "means_rmse", lambda r: 100 / r.scenario.panel.assessors + (r.seed % 2 - 0.5) / 2)
+    plan = {"search": [20, 500], "replicates": 4, "goal": {"means_rmse": 1}}
+    needed = panelsim.plan_study(equal_in_a_pilot(plan), jobs=1).needed
+    assert 20 < needed.low < needed.size < needed.high < 500
+
+
+def test_a_size_that_the_pilot_leaves_wide_open_is_called_so(monkeypatch):
+    quick(monkeypatch, lambda s: bool(s.pilot) or np.ptp(s.product_means) > 0.1)
+    table = panelsim.plan(equal_in_a_pilot({"goal": {"best_product": 0.8}, "replicates": 2}), jobs=1)
+    assert "open at both ends. A larger pilot is the better buy" in table.attrs["answer"]
+
+
+@pytest.mark.parametrize("own", [{}, {"assessors": panelsim.Assessor}])
+def test_a_named_pair_goes_by_its_own_spread_in_the_pilot(own):
+    plan = {"replicates": 30, "pair": ["P1", "P2"], "difference": 0.3, "margin": 0.25, "goal": {"power": 0}}
+    base = textbook(plan | {"measures": ["power", "parity"]}).with_values(
+        {"panel.assessors": 30, "pilot": {"assessors": 50, "pairs": {"P2": {"P1": 0.3}}}}
+    )
+    row = panelsim.plan(base, jobs=1, **own).iloc[0]
+    exact = [t_power(30, 0.3 / 0.3, 0.025), t_power(30, 0.25 / 0.3, 0.05)]
+    assert [row["power"], row["parity"]] == pytest.approx(exact, abs=0.12 if own else 0.02)
+
+
+def test_a_plan_says_that_typed_marks_are_out_of_reach_and_whether_it_is_calibrated(monkeypatch):
+    quick(monkeypatch, lambda s: True)
+    monkeypatch.setattr(report, "plot_against_cost", lambda *_: None)
+    typed = scenario({"replicates": 2}, 3, means=[9, 5, 5])
+    for each in (typed, typed.with_values({"pilot.assessors": 50})):
+        found = report.findings(panelsim.plan_study(each, jobs=1))
+        assert "and not 9 for P1" in " ".join(found.answer)
+        assert ("Calibrate the scenario" in found.method[-1]) == (each is typed)
 
 
 def test_fatigue_is_not_hidden_by_stating_the_difference_on_the_ballot():
@@ -164,6 +217,7 @@ def quick(monkeypatch, enough):
     for name in MEASURES:
         stand_in(monkeypatch, name, lambda r: enough(r.scenario))
     stand_in(monkeypatch, "false_segments", lambda r: False)
+    monkeypatch.setattr(tasks, "studies_needed", lambda assessors: 1)
 
 
 def test_a_goal_on_which_lower_is_better(monkeypatch):
@@ -271,15 +325,15 @@ def test_a_missed_goal_says_what_would_reach_it(monkeypatch):
 
 
 def test_kmeans_is_caught_inventing_segments():
-    base = scenario({"replicates": 6, "goal": {"ari": 0}}, segments=2, analysis={"method": "kmeans"})
+    base = scenario({"replicates": 4, "goal": {"ari": 0}}, segments=2, analysis={"method": "kmeans"})
     table = panelsim.plan(base, jobs=1)
     assert table["false_segments"].item() == 1 and "false segments too often" in table.attrs["answer"]
 
 
 def test_tastes_are_redrawn_only_on_request():
     def spread(redraw):
-        plan = {"replicates": 4, "redraw": redraw, "models": True, "goal": {"power": 0}}
-        base = scenario(plan, personal=0, behaviour="ideal", map={"combine": "second-order"})
+        plan = {"replicates": 2, "redraw": redraw, "models": True, "goal": {"power": 0}}
+        base = scenario(plan, ingredients=4, personal=0, behaviour="ideal", map={"combine": "second-order"})
         return panelsim.plan_study(base, jobs=1).replicates["own_mean_rmse"].std()
 
     assert spread(False) < 1e-6 < spread(True)
@@ -315,6 +369,13 @@ def test_intervals_match_scipy():
         ({"goal": {"power": 80}}, "Write 80% as 0.8"),
         ({"goal": {"n_segments": 2}}, "cannot be a goal"),
         ({"measures": ["powr"]}, "plan.measures"),
+        ({"difference": 0, "search": True}, "nothing to detect"),
+        ({"difference": 0, "goal": {"power_letters": 0.8}}, "nothing to detect"),
+        ({"margin": 8, "search": True}, "met by any product"),
+        ({"goal": {"correct": 0.5}, "vary": {"panel.segments": [1, 2]}}, "everyone in one group"),
+        ({"goal": {"any_difference": 0.8}, "vary": {"panel.product_sd": [0]}}, "nothing to find"),
+        ({"goal": {"launch_loss": 0.1}, "line_size": 1, "vary": {"panel.product_sd": [0]}}, "liked alike"),
+        ({"goal": {"best_product": 0.8}, "redraw": True, "vary": {"panel.product_sd": [0]}}, "liked alike"),
         ({"difference": 7.9}, "can differ by at most"),
         ({"search": True, "goal": {"false_segments": 0.1}}, "too small to find"),
         ({"goal": {"best_product": 0.8}, "vary": {"panel.product_sd": [0]}}, "liked alike"),

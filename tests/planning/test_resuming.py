@@ -13,6 +13,7 @@ from distributed import LocalCluster
 
 from panelsim.cli.app import main
 from panelsim.planning import saved
+from panelsim.report import saving
 from panelsim.runtime import store
 
 SCENARIO = """
@@ -32,10 +33,16 @@ def files(folder):
     return sorted(folder.glob("replicates/*/*/*.json"))
 
 
-def wait_for_some(folder):
+def wait_for_some(folder, count=4):
     deadline = time.monotonic() + 120
-    while len(files(folder)) < 4 and time.monotonic() < deadline:
+    while len(files(folder)) < count and time.monotonic() < deadline:
         time.sleep(0.01)
+
+
+@pytest.fixture(autouse=True)
+def no_page(monkeypatch):
+    """Only the first run, which is made before this takes effect, needs to draw the report."""
+    monkeypatch.setattr(saving, "render_page", lambda *_: "")
 
 
 @pytest.fixture(scope="module")
@@ -56,15 +63,19 @@ def gives_the_same(scenario, command, tmp_path):
     return plan
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
-def test_two_workers_stopped_and_resumed(stop, scenario, gives_the_same, tmp_path):
+def test_two_workers_stopped_and_resumed(scenario, gives_the_same, tmp_path):
+    """The runs that are stopped have too many replicates to finish first, however busy the machine is."""
     arguments = [sys.executable, "-m", "panelsim", "plan", scenario, "--jobs", "2", "--out", tmp_path]
-    with subprocess.Popen(arguments, start_new_session=True, stderr=subprocess.PIPE, text=True) as process:
-        wait_for_some(tmp_path)
-        os.killpg(process.pid, stop)
-        assert "Traceback" not in process.communicate()[1]
-    kept = {file: file.stat().st_mtime_ns for file in files(tmp_path)}
-    assert 0 < len(kept) < TASKS and not (tmp_path / "plan.csv").exists()
+    kept = {}
+    for stop in (signal.SIGKILL, signal.SIGINT):
+        with subprocess.Popen(
+            [*arguments, "--replicates", "2000"], start_new_session=True, stderr=subprocess.PIPE, text=True
+        ) as process:
+            wait_for_some(tmp_path, len(kept) + 4)
+            os.killpg(process.pid, stop)
+            assert "Traceback" not in process.communicate()[1]
+        assert len(files(tmp_path)) > len(kept) and not (tmp_path / "plan.csv").exists()
+        kept = {file: file.stat().st_mtime_ns for file in files(tmp_path)} | kept
     assert gives_the_same("--jobs", 2) and all(file.stat().st_mtime_ns == when for file, when in kept.items())
 
 

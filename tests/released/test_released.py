@@ -53,3 +53,12 @@ def test_a_design_keeps_its_order_and_blinding_codes(command, tmp_path):
 def test_saved_replicates():
     written = [json.loads(file.read_text()) for file in sorted(HERE.rglob("*.json"))]
     assert len(written) == 16 and list(read_saved(HERE / "replicates")) == written
+
+
+def test_a_calibrated_scenario_keeps_its_people(tmp_path):
+    """The earlier version wrote liking as it is felt, on −4 to 4 once the scale's middle is taken off."""
+    text = (HERE / "scenario.toml").read_text()
+    means = list(tomllib.loads(text)["panel"]["means"].values())
+    assert 5 + panelsim.load_scenario(HERE / "scenario.toml").population.means[0] == pytest.approx(means)
+    (tmp_path / "marks.toml").write_text(text.replace("[panel]", "[panel]\nOn_Ballot = true"))
+    assert panelsim.load_scenario(tmp_path / "marks.toml").product_means == pytest.approx(means, abs=0.01)

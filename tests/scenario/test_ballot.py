@@ -1,5 +1,7 @@
 """Typed numbers are expected marks. The simulator is the independent judge."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -94,3 +96,20 @@ def test_numbers_can_be_liking_as_it_is_felt_and_untyped_people_do_not_depend_on
 def test_marks_that_the_ballot_cannot_give_are_approached():
     assert 7.8 < scenario(means=[9, 1, 5, 5, 5, 5]).product_means[0] < 8.8
     assert separation(scenario(segments=3, separation=2, behaviour={"sensitivity": 0.3}).segment_means) > 1
+
+
+@pytest.mark.parametrize(
+    ("panel", "said"),
+    [
+        ({"means": [9, 5, 5, 5, 5, 5]}, r"panel.means comes to 8.\d\d and not 9 for P1"),
+        ({"mean": 8.5, "product_sd": 1.5}, r"panel.mean comes to 7.\d\d and not 8.5"),
+        ({"segments": [{"liking": MEANS}, {"liking": [5] * 5 + [1]}]}, "segments.2.liking .* not 1 for P6"),
+        ({"segments": 3, "separation": 2, "behaviour": {"sensitivity": 0.2}}, "panel.separation comes to 1"),
+        ({"personal": 5}, "panel.personal comes to"),
+        ({"means": MEANS, "segments": 2, "separation": 1.5, "taste": 1.2}, None),
+        ({"means": [9, 5, 5, 5, 5, 5], "on_ballot": False}, None),
+    ],
+)
+def test_marks_that_are_out_of_reach_are_named(panel, said):
+    answer = " ".join(panelsim.simulate(scenario(assessors=10, **panel)).answer())
+    assert re.search(said, answer) if said else "comes to" not in answer

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import panelsim
+from panelsim.report import saving
 
 COLUMNS = {
     "design": "assessor session position product code",
@@ -21,7 +22,7 @@ COLUMNS = {
 }
 
 
-def test_the_main_job_finds_the_truth_and_repeats_itself(command, tmp_path):
+def test_the_main_job_finds_the_truth_and_repeats_itself(command, tmp_path, monkeypatch):
     first, again = tmp_path / "first", tmp_path / "again"
     finished = command("run", "bread", "--out", first)
     assert "3 segments, which is right" in finished.out and "new 0" not in finished.out + finished.err
@@ -32,6 +33,7 @@ def test_the_main_job_finds_the_truth_and_repeats_itself(command, tmp_path):
     summary = json.loads((first / "summary.json").read_text())
     assert summary["ari"] > 0.9 * summary["ari_ceiling"] > 0.55
     assert summary["model_rmse"] < 0.7 * summary["own_mean_rmse"] and summary["seed"] == 1
+    monkeypatch.setattr(saving, "render_page", lambda *_: "")  # from here on, only tables are compared
     command("run", "bread", "--out", again)
     assert all(file.read_bytes() == (again / file.name).read_bytes() for file in first.glob("*.csv"))
     command("segment", first / "responses.csv", "--out", tmp_path / "alone")

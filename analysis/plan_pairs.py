@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 import panelsim
-from analysis.plan_sizes import PILOT, implied_size
+from analysis.plan_sizes import PILOT, QUESTIONS, implied_size
 from analysis.real_studies import real_studies
 
 
@@ -17,7 +17,8 @@ def planned_sizes(ratings, pairs, seed):
     people = np.random.default_rng(seed).choice(ratings["assessor"].unique(), PILOT, replace=False)
     scenario = panelsim.calibrate(ratings[ratings["assessor"].isin(people)], seed=seed).scenario
     for pair in pairs:
-        plan = {"search": True, "replicates": 20, "goal": {"power": 0.8}, "pair": list(map(str, pair))}
+        plan = {"search": True, "replicates": 20, "goal": {"power": 0.8}, **QUESTIONS["power"]}
+        plan["pair"] = list(map(str, pair))
         needed = panelsim.plan_study(scenario.with_values({"plan": plan}), seed, jobs=1).needed
         yield needed.size, needed.low, needed.high
 
@@ -34,7 +35,8 @@ def main(pilots=10):
             for pair, (size, low, high) in zip(pairs, sizes.transpose(1, 2, 0), strict=True):
                 covered = np.sum((low <= implied[pair]) & (implied[pair] <= high))
                 print(
-                    f"{name}, {pair}: whole study {implied[pair]}; median plan {np.median(size):.0f}; covers {covered}"
+                    f"{name}, {pair}: whole study {implied[pair]}; median plan {np.median(size):.0f}; "
+                    f"covers {covered}"
                 )
 
 

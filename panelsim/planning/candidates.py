@@ -25,6 +25,7 @@ Values = Mapping[str, Any]  # by dotted key
 
 SIZE, EACH, SEPARATION = "panel.assessors", "design.per_assessor", "panel.separation"
 WAVES = "design.waves"
+FOLLOWS = 0.1  # points of the 9-point scale
 _NOT_IN_A_REPLICATE = ("replicates", "vary", "goal", "costs", "search", "measures", "models")
 _SITTING_KEYS = {EACH, "design.sessions", "design.replicates"}
 
@@ -114,6 +115,15 @@ class Candidate:
         cost = people * (costs.assessor + scenario.design.sessions * costs.sitting) + servings * costs.serving
         each = scenario.design.per_assessor
         return {"assessors": people, "per_assessor": each, "servings": servings, "cost": cost}
+
+    def gap_for_own_assessors(self, difference: float) -> float | None:
+        """How far apart the pair is for a user's own tastes, if they do not follow the scenario's means."""
+        if "assessors" not in self.own:
+            return None
+        moved, pair = with_difference(self.scenario, difference)
+        means = simulate(moved, 0, design=self.fixed_design, **self.own).product_means
+        first, second = (means - moved.product_means)[pair]
+        return difference + first - second if abs(first - second) > FOLLOWS * moved.scale.unit else None
 
     @cached_property
     def digest(self) -> str:

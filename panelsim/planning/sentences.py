@@ -1,7 +1,7 @@
 """A plan's answer in words."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -50,6 +50,7 @@ def answer(options: Sequence[Option], goal: Goal, needed: Needed, probed: Option
         said.append("A study that is too small to find any segments meets this goal too.")
     said += out_of_reach(*(each.candidate.scenario for each in told.estimates))
     named = [told, cheapest(options, goal, surely=True)]
+    said = [*_other_gaps(found), *said]
     return [sentence for sentence in (*said, _false_alarms(named), _failures(options)) if sentence]
 
 
@@ -57,6 +58,18 @@ def first_look(options: Sequence[Option], goal: Goal) -> str:
     chosen = cheapest(options, goal)
     verdict = f"{chosen} may be enough" if chosen else f"none is enough; closest is {closest(options, goal)}"
     return f"Rough answer so far: {verdict}."
+
+
+def _other_gaps(found: Estimates) -> Iterator[str]:
+    candidate = found.candidate
+    for analysis, asked in (("unequal_pair", difference_of(candidate.scenario)), ("equal_pair", 0.0)):
+        if found.done[analysis] and (gap := candidate.gap_for_own_assessors(asked)) is not None:
+            yield (
+                "This is not the question that was asked. Your assessors' tastes do not follow the "
+                f"scenario's means, so for them the pair differs by {gap:.2f} and not by {asked:.3g}, "
+                "and the chances below are for that. To plan for a stated difference, build their taste "
+                "on super().taste()."
+            )
 
 
 def _size(needed: Needed, chosen: Option) -> list[str]:

@@ -308,6 +308,8 @@ def test_own_assessors_are_used_on_any_number_of_workers_and_their_code_keys_the
     sighted = panelsim.plan(base, assessors=blind(1), jobs=1, save_in=tmp_path)
     unsighted = panelsim.plan(base, assessors=blind(0), jobs=2, save_in=tmp_path)
     assert sighted["power"].item() > 0.9 and unsighted["power"].item() < 0.25
+    assert sighted.attrs["answer"].startswith("The cheapest")
+    assert re.match(r"This is not the question.*differs by -?0.00 and not by 3,", unsighted.attrs["answer"])
     assert unsighted.equals(panelsim.plan(base, assessors=blind(0), jobs=1))
 
 

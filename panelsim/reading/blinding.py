@@ -122,6 +122,8 @@ class Blinding:
             if None not in marks:
                 return by, np.array(marks)
             best = max(best or marks, marks, key=lambda each: -each.count(None))
+        if "assessor" in self.servings:
+            self._people(entries, "code")  # which names the likelier cause: the design of one wave alone
         entry = int((entries.product.codes == best.index(None)).argmax())
         numbered = _FOR_NUMBERS * (set(best) == {None})
         raise InputError(

@@ -103,6 +103,13 @@ def test_bare_numbers_could_be_positions_or_samples(field):
         panelsim.read_ratings(table, design=field[0] / "design.csv")
 
 
+def test_the_design_of_one_wave_is_named_as_the_cause(field):
+    table = field[1][["assessor", "code", "rating"]].copy()
+    table.loc[5, ["assessor", "code"]] = "A99", 101
+    with pytest.raises(Question, match="after several waves"):
+        panelsim.read_ratings(table, design=field[0] / "design.csv")
+
+
 def test_a_bare_key_gives_names(field):
     served = field[1][field[1]["position"] > 0]
     ratings = panelsim.read_ratings(in_pairs(served), design=served[["product", "code"]].drop_duplicates())

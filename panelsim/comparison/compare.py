@@ -12,13 +12,13 @@ from scipy.special import fdtrc, stdtr, stdtrit
 from panelsim.comparison import multiplicity, sentences
 from panelsim.comparison.parity import Parity
 from panelsim.comparison.standard_errors import Errors, find_errors
+from panelsim.comparison.waves import came_in_waves
 from panelsim.files.words import listed, quoted
-from panelsim.ratings.allocation import came_in_waves
 from panelsim.ratings.coded import CodedRatings, code_ratings, require_connected
 from panelsim.ratings.effects import Confounding, fit_means
 from panelsim.ratings.sentences import cautions
 from panelsim.ratings.terms import Array, Terms
-from panelsim.report.result import Result
+from panelsim.report.result import Result, accounts_for_its_files
 from panelsim.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 ROUNDING_VARIANCE = 1 / 12
 
 
+@accounts_for_its_files
 def compare(
     ratings: pd.DataFrame,
     *,
@@ -40,7 +41,7 @@ def compare(
     `alpha` is the chance of calling any pair different when none is. Intervals have level 1 − alpha.
     `control` and `margin` ask whether each other product is no more than `margin` points worse than it.
     `waves` says whether earlier ratings chose the later servings, which widens every test. By default
-    that is assumed when some products were served far more than others.
+    that is assumed when some products were served far more than others, beyond what blanks explain.
     """
     if not isinstance(alpha, float) or not 1e-6 <= alpha <= 0.5:
         raise InputError(f"alpha is the accepted chance of a false difference, such as 0.05, not {alpha}.")
@@ -56,7 +57,7 @@ def compare(
     factors = [name for name in terms.factors if name not in fit.confounding.with_products]
     adjusted_for = ("assessor", *factors) if terms.within else ()
     errors = find_errors(terms, fit, least_variance)
-    waves = terms.within and came_in_waves(coded) if waves is None else bool(waves)
+    waves = terms.within and came_in_waves(coded, fit.means) if waves is None else bool(waves)
     errors = errors.for_waves() if waves else errors
     return Comparison(coded, fit.means, errors, alpha, adjusted_for, fit.confounding, parity, waves)
 
@@ -91,6 +92,16 @@ class Comparison(Result):
     def best(self) -> Any:
         """The product with the highest mean, whether or not its lead is significant."""
         return self.ratings.products[self._order[0]]
+
+    @property
+    def best_interval(self) -> tuple[float, float]:
+        """For the true mean of `best`. It may be the luckiest of several, so they share the lower risk."""
+        best, count = self._order[0], len(self._order)
+        # Waves hold back a product that started badly, so there even one that is clearly behind is a rival.
+        rivals = count if self.waves else max(count - self.differ[0].sum(), 2)
+        below, above = -stdtrit(self.errors.df[best, best], [self.alpha / rivals, self.alpha / 2])
+        mean, error = self.estimates[best], np.sqrt(self.errors.variance[best, best])
+        return float(mean - below * error), float(mean + above * error)
 
     def difference(self, product: Any, other: Any) -> Difference:
         """The mean of `product` less the mean of `other`."""
@@ -143,16 +154,16 @@ class Comparison(Result):
         ratings, order = self.ratings, self._order
         error = np.sqrt(self.errors.variance.diagonal())
         margin = -stdtrit(self.errors.df.diagonal(), self.alpha / 2) * error
-        below, winner = margin.copy(), order[0]
-        if self.waves:  # the winner may be the luckiest of them all, so its lower end has a share of the risk
-            below[winner] = -stdtrit(self.errors.df[winner, winner], self.alpha / len(order)) * error[winner]
+        low = self.estimates - margin
+        if self.waves:  # such a study is there to pick a winner
+            low[order[0]] = self.best_interval[0]
         counts = np.bincount(ratings.product)
         top_two = np.bincount(ratings.product, ratings.rating >= ratings.scale.high - 1) / counts
         return pd.DataFrame(
             {
                 "product": ratings.products[order],
                 "mean": self.estimates[order],
-                "low": (self.estimates - below)[order],
+                "low": low[order],
                 "high": (self.estimates + margin)[order],
                 "letters": multiplicity.letters(self.differ),
                 "standard_error": error[order],
@@ -178,7 +189,7 @@ class Comparison(Result):
         elif np.isnan(self.p_value):
             said = sentences.untested(self.means)
         else:
-            said = sentences.tested(self.means, self.pairs, self.p_value, self.alpha)
+            said = sentences.tested(self.means, self.pairs, self.best_interval, self.p_value, self.alpha)
         if not self.adjusted_for:
             said.append(sentences.AT_RANDOM)
         if self.waves:
@@ -204,6 +215,7 @@ class Comparison(Result):
             "f_df": self.errors.f_df,
             "alpha": self.alpha,
             "best_product": str(self.best),
+            "best_interval": self.best_interval,
             "n_pairs_that_differ": int(self.pairs["differ"].sum()),
             "waves": self.waves,
             "adjusted_for": self.adjusted_for,

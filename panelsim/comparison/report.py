@@ -104,6 +104,11 @@ def _method(found: Comparison) -> list[str]:
             f" To allow for waves, standard errors are {WIDER_FOR_WAVES} times the usual ones, and the lower "
             "end of the leader's interval allows for its having been picked from all the products."
         )
+    else:
+        means += (
+            " The table's intervals are for each product alone. The answer's interval for the leader also "
+            "allows for its having been picked from those that are not clearly behind it."
+        )
     numerator, denominator = found.errors.f_df
     return [
         means,

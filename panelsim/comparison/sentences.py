@@ -29,12 +29,16 @@ def untested(means: pd.DataFrame) -> list[str]:
     ]
 
 
-def tested(means: pd.DataFrame, pairs: pd.DataFrame, p_value: float, alpha: float) -> list[str]:
+def tested(
+    means: pd.DataFrame, pairs: pd.DataFrame, interval: tuple[float, float], p_value: float, alpha: float
+) -> list[str]:
     top, level = means.iloc[0], level_text(alpha)
     products, overall = f"{len(means):,} products", p_text(p_value)
+    low, high = (f"{end:.2f}" for end in interval)
+    luck = "" if low == f"{top['low']:.2f}" else ", allowing for the luck of coming first"
     leader = (
         f"{quoted(top['product'])} has the highest mean, {top['mean']:.2f} "
-        f"({level} interval {top['low']:.2f} to {top['high']:.2f})"
+        f"({level} interval {low} to {high}{luck})"
     )
     differing = int(pairs["differ"].sum())
     if differing == 0:

@@ -49,6 +49,7 @@ def design(
     from panelsim.designs.own import read_design
     from panelsim.designs.report import findings, with_earlier_waves
     from panelsim.designs.request import product_names
+    from panelsim.designs.waves.earlier import as_served
     from panelsim.reading.profile import read_profile
     from panelsim.report.saving import write_results
 
@@ -75,7 +76,10 @@ def design(
         )
     else:
         kind = "balanced" if profile is None or after is not None else "sensory-informed"
-        settings = {"kind": kind, "sessions": 1, "replicates": 1} | settings
+        usual = {"sessions": 1, "replicates": 1} if after is None else as_served(after.design)
+        if wanted is not None and "per_assessor" in usual:  # some may have been withdrawn
+            usual["per_assessor"] = min(usual["per_assessor"], len(product_names(wanted)))
+        settings = {"kind": kind} | usual | settings
         common |= {name: value for name, value in settings.items() if name not in ("ids", "assessors")}
         plan = make_design(
             wanted, assessors=_assessors(ids, assessors), after=_so_far(after), spare=spare, **common

@@ -13,6 +13,7 @@ from panelsim.designs.kinds.table import KINDS
 from panelsim.designs.profile import sensory_distances
 from panelsim.designs.sheets.assessor_ids import checked_ids, numbered_on
 from panelsim.designs.sittings import Request, Sittings
+from panelsim.designs.waves.earlier import sittings_of
 from panelsim.designs.waves.outlook import Outlook, TooFewRatings, outlook_after
 from panelsim.files.words import listed
 from panelsim.ratings.allocation import Allocation
@@ -27,8 +28,8 @@ def make_design(
     *,
     kind: str = "balanced",
     profile: pd.DataFrame | None = None,
-    sessions: int = 1,
-    replicates: int = 1,
+    sessions: int | None = None,
+    replicates: int | None = None,
     warm_up: str | None = None,
     reference: str | None = None,
     after: pd.DataFrame | None = None,
@@ -45,10 +46,13 @@ def make_design(
     `spare` is the percentage of portions to add.
 
     `after` is the ratings so far. It makes the next wave, which favours the products that could still be
-    the best, or be in the best line of `line_size`. The products, their number for each assessor and any
-    reference are then those of the ratings, unless given.
+    the best, or be in the best line of `line_size`. The products, their number for each assessor, any
+    reference, the sittings and the replicates are then those of the ratings, unless given.
     """
     earlier = None if after is None else code_ratings(after)
+    usual = (1, 1) if earlier is None else sittings_of(earlier)
+    sessions = usual[0] if sessions is None else sessions
+    replicates = usual[1] if replicates is None else replicates
     if earlier is not None:
         products, per_assessor, reference = _as_before(earlier, products, per_assessor, reference)
         if kind not in ("balanced", "complete"):

@@ -39,12 +39,13 @@ class Verdict:
     def _sizes(self) -> str:
         balance = self.balance
         each = _span(balance.block_sizes)
-        share = "all" if balance.block_sizes[0] == len(balance.products) else f"{each} of"
+        products = len(balance.products) if self.outlook is None else self.n_products
+        share = "all" if balance.block_sizes[0] == products else f"{each} of"
         reference = f", always including the reference {balance.reference}" if balance.reference else ""
         people = (
             "1 assessor gets" if balance.n_assessors == 1 else f"{balance.n_assessors:,} assessors each get"
         )
-        return f"{people} {share} {len(balance.products):,} products{reference}."
+        return f"{people} {share} {products:,} products{reference}."
 
     def _wave(self, outlook: Outlook) -> list[str]:
         balance = self.balance
@@ -54,7 +55,8 @@ class Verdict:
                 "So this wave can favour none of them. Serve fewer each to gain from waves.",
             ]
         served = dict(zip(balance.products, balance.met.diagonal().tolist(), strict=True))
-        most = sorted(served, key=served.__getitem__, reverse=True)[:3]
+        claim = dict(zip(outlook.products, outlook.claim, strict=True))
+        most = sorted(served.keys() - {balance.reference}, key=lambda name: (-claim[name], name))[:3]
         favoured = ", ".join(f"{name} to {served[name]:,}" for name in most)
         resting = [name for name in outlook.products if name not in served]
         positions, carry = balance.order_spreads

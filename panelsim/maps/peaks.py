@@ -19,8 +19,10 @@ def peaks(population: Population, recipes: Recipes) -> pd.DataFrame:
         levels = np.tile(recipes.levels.mean(axis=0), (len(grid), 1))
         levels[:, index] = grid
         liking, tested = population.at(levels), [amounts[index] for amounts in recipes.amounts]
+        digits = -int(np.ceil(np.log10((high - low or 1) / STEPS)))  # no finer than the grid
         for segment in range(len(population.shares)):
             best = low + (high - low) * grid[liking(np.full(len(people), segment), people).argmax(axis=1)]
-            rows.append((segment + 1, name, best[0], best[1:].std(), min(tested), max(tested)))
+            peak = round(best[0], digits)
+            rows.append((segment + 1, name, peak, best[1:].std(), min(tested), max(tested)))
     columns = ["segment", "ingredient", "peak", "spread", "least_tested", "most_tested"]
     return pd.DataFrame(rows, columns=columns).sort_values("segment", kind="stable", ignore_index=True)

@@ -111,7 +111,10 @@ class Study(Result):
     @property
     def peaks(self) -> pd.DataFrame:
         """Where each segment's map in the scenario peaks along each ingredient, in the recipes' own units."""
-        return peaks(self.scenario.population, self.scenario.recipes)
+        table, panel = peaks(self.scenario.population, self.scenario.recipes), self.scenario.panel
+        if panel.has_named_segments:
+            table.insert(1, "segment_name", np.array(panel.segment_names)[table["segment"] - 1])
+        return table
 
     @property
     def products(self) -> pd.DataFrame:

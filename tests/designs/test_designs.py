@@ -186,7 +186,7 @@ def test_field_sheets_agree_with_the_design(command, tmp_path):
     assert (key["spares"] == np.ceil(key["portions"] / 2)).all()
     labels = (tmp_path / "out/cup_labels.html").read_text()
     assert labels.count("<div>") == portions["to_prepare"].sum() == 100 + key["spares"].sum()
-    assert "&lt;b&gt;, sample 1" in labels and "Rye" not in labels
+    assert "&lt;b&gt;, serving 1" in labels and "Rye" not in labels
 
 
 def test_a_bare_list_of_ids_does_not_lose_its_first(refused, tmp_path):

@@ -176,3 +176,34 @@ def test_a_wave_for_a_line_keeps_the_product_that_a_minority_loves():
     assert pair.tables()["chances"]["chance"].sum() == pytest.approx(2)
     in_waves = scenario.with_values({"panel.assessors": 200, "design.waves": 2, "plan.line_size": 2})
     assert (panelsim.simulate(in_waves).design.order[100:] == 4).sum() > 90
+
+
+def test_the_next_wave_keeps_the_sittings_and_replicates_of_the_ratings():
+    ratings = rated(panelsim.design(6, 3, 24, sessions=3, replicates=2), range(6)).sample(
+        frac=0.95, random_state=0
+    )
+    kept = panelsim.design(assessors=5, after=ratings).table().query("assessor == 'A25'")
+    assert kept["session"].tolist() == [1, 1, 2, 2, 3, 3] and kept["product"].nunique() == 3
+    assert len(panelsim.design(assessors=5, after=ratings, sessions=1, replicates=1).table()) == 15
+
+
+@pytest.mark.parametrize(("key", "answered"), [("design.csv", 0.6), ("key.csv", 1)])
+def test_the_next_wave_is_served_as_the_earlier_design_was(command, tmp_path, key, answered):
+    first, second, ratings = tmp_path / "first", tmp_path / "second", tmp_path / "ratings.csv"
+    sizes = ["--products", 8, "--per-assessor", 4, "--sessions", 2, "--warm-up", "Plain"]
+    command("design", *sizes, "--assessors", 40, "--out", first)
+    cups = pd.read_csv(first / "design.csv").query("position > 0").sample(frac=answered, random_state=0)
+    cups[["assessor", "code"]].assign(rating=np.arange(len(cups)) % 9 + 1).to_csv(ratings, index=False)
+    made = command("design", "--after", ratings, "--design", first / key, "--assessors", 9, "--out", second)
+    assert made.status == 0, made.err
+    wave = pd.read_csv(second / "design.csv")
+    assert wave["position"].tolist() == [0, 1, 2] * 18
+    assert set(wave.query("position == 0")["product"]) == {"Plain"}
+    labels = (second / "cup_labels.html").read_text(encoding="utf-8")
+    assert labels.count(", warm-up") == labels.count(", serving 1") == 18
+
+
+def test_a_poor_reference_is_not_said_to_have_a_good_chance():
+    ratings = rated(panelsim.design(8, 3, 70, reference="P1"), [2, 3, 3, 3, 3, 3, 7.5, 8])
+    said = str(panelsim.design(assessors=20, after=ratings))
+    assert "3 of 8 products" in said and "served most: P8 to 20, P7 to " in said

@@ -144,3 +144,14 @@ def test_stated_tables_become_maps_through_the_tested_recipes():
         panelsim.simulate(varied.with_values({"panel.interpolate": False})).responses
     )
     assert 5 + person.sensory_map(varied.recipes.levels) == pytest.approx(study.liking.iloc[0].to_numpy())
+
+
+def test_peaks_carry_their_segments_names_and_the_ideals_as_typed():
+    segments = [
+        {"name": name, "map": {"ideal": {"salt": salt}}} for name, salt in (("mild", 1.2), ("keen", 1.6))
+    ]
+    scenario = panelsim.Scenario(
+        products={"count": 5, "ranges": {"salt": [0.9, 1.8]}}, panel={"assessors": 20, "segments": segments}
+    )
+    peaks = panelsim.simulate(scenario).peaks
+    assert dict(zip(peaks["segment_name"], peaks["peak"], strict=True)) == {"mild": 1.2, "keen": 1.6}

@@ -34,7 +34,7 @@ def write_labels(design: pd.DataFrame, key: pd.DataFrame, path: Path) -> None:
         if len(design) > MOST_LABELS:
             page.write(f"<p>{len(design):,} labels are too many for one page.</p>")
             return
-        place = "sample " + design["position"].astype(str)
+        place = ("serving " + design["position"].astype(str)).replace("serving 0", "warm-up")
         cups = design.assign(note=design["assessor"].astype(str) + ", " + place)
         spares = key.loc[key.index.repeat(key["spares"])].assign(note="spare")
         everything = pd.concat([cups, spares]).sort_values(["session", "code"], kind="stable")

@@ -52,7 +52,7 @@ def test_a_knot_in_the_wrong_units_is_shown_where_it_fell(command, tmp_path):
         "[panel]\nassessors = 9\npersonal = 0.2\nmap.responses.salt = [[0.333, 2], [1, -1]]\n"
     )
     said = command("simulate", tmp_path / "salt.toml", "--out", tmp_path / "out").out
-    assert "salt 0.599 (outside the 0.9 to 1.8 tested)" in " ".join(said.split())
+    assert "salt 0.6 (outside the 0.9 to 1.8 tested)" in " ".join(said.split())
     assert pd.read_csv(tmp_path / "out/peaks.csv")["peak"].tolist() == pytest.approx([0.6], abs=0.002)
 
 

@@ -25,14 +25,17 @@ class LongTable:
         answered = (~np.isnan(log["rating"]) & design.scored[:, None]).T
         self._shape, self._rows = answered.shape, slice(None) if answered.all() else answered.ravel()
         self._design, self._scale = design, scale
-        self._log = log
+        self._log, self.rating = log, self._column(log.pop("rating").T)
 
     def responses(self) -> pd.DataFrame:
         """As `with_scale` leaves a table, but without the cost of adding a column."""
-        columns: dict[str, Any] = {"rating": self._column(self._log.pop("rating").T)}
-        stated = _stated_scale(self._scale.low, self._scale.high)
-        columns["scale"] = labelled(np.zeros(len(columns["rating"]), np.int8), stated)
-        return self._with_keys(columns)
+        stated = labelled(
+            np.zeros(len(self.rating), np.int8), _stated_scale(self._scale.low, self._scale.high)
+        )
+        return self._with_keys({"rating": self.rating, "scale": stated})
+
+    def without_scale(self) -> pd.DataFrame:
+        return self._with_keys({"rating": self.rating.copy()})
 
     def truth(self, as_marked: Callable[[Array], Array]) -> pd.DataFrame:
         log = self._log

@@ -15,8 +15,10 @@ FOR_LIFE: Serving = (0, 0)
 
 
 def stream(seed: int, source: str, serving: Serving = FOR_LIFE) -> np.random.Generator:
-    key = np.random.SeedSequence(seed, spawn_key=(zlib.crc32(source.encode()), *serving))
-    return np.random.Generator(np.random.SFC64(key))
+    # The words that SeedSequence would make of a seed and a spawn key. It takes an array much faster.
+    words = [seed >> shift & 0xFFFFFFFF for shift in range(0, max(int(seed).bit_length(), 128), 32)]
+    key = np.array([*words, zlib.crc32(source.encode()), *serving], np.uint32)
+    return np.random.Generator(np.random.SFC64(np.random.SeedSequence(key)))
 
 
 class Streams:

@@ -63,7 +63,10 @@ class Study(Result):
         self._liking = panel.true_liking() if drawn_from else panel.true_liking().copy()
         self._level = panel.traits["level"]
         self._long = LongTable(self.design, panel.log if drawn_from else dict(panel.log), panel.scale)
-        self.responses = self._long.responses()
+
+    @cached_property
+    def responses(self) -> pd.DataFrame:
+        return self._long.responses()
 
     @cached_property
     def truth(self) -> pd.DataFrame:
@@ -174,18 +177,25 @@ class Study(Result):
         return said
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        responses, scale = self.responses, self.scenario.scale
-        # The scale is written down only where the ratings alone would suggest another.
-        ratings = responses["rating"].to_numpy()
-        guessed = scale_of(NO_TABLE, ratings) if len(ratings) else scale
-        if (guessed.low, guessed.high) == (scale.low, scale.high) and "scale" in responses:
-            del (responses := responses.copy(deep=False))["scale"]
         return {
-            "responses": responses,
+            "responses": self._responses_to_write(),
             "truth": self.truth,
             "assessors": self.assessors,
             "products": self.products,
         }
+
+    def _responses_to_write(self) -> pd.DataFrame:
+        """The scale is written down only where the ratings alone would suggest another."""
+        scale, may_be_edited = self.scenario.scale, "responses" in vars(self)
+        ratings = self.responses["rating"].to_numpy() if may_be_edited else self._long.rating
+        guessed = scale_of(NO_TABLE, ratings) if len(ratings) else scale
+        if (guessed.low, guessed.high) != (scale.low, scale.high):
+            return self.responses
+        if not may_be_edited:  # pandas takes longer to drop a column than to make the table
+            return self._long.without_scale()
+        if "scale" in (responses := self.responses.copy(deep=False)):
+            del responses["scale"]
+        return responses
 
     def summary(self) -> dict[str, Any]:
         return {

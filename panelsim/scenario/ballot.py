@@ -34,8 +34,9 @@ class Protocol:
 
     @classmethod
     def of(cls, design: DesignTable, products: int) -> "Protocol":
-        sittings = np.array_split(range(design.per_assessor * design.replicates), design.sessions)
-        return cls(products, tuple(map(len, sittings)), design.warm_up is not None)
+        servings, sessions = design.per_assessor * design.replicates, design.sessions
+        sittings = tuple(len(range(first, servings, sessions)) for first in range(sessions))
+        return cls(products, sittings, design.warm_up is not None)
 
     def servings(self, recovery: float) -> Array:
         """For each rating that counts: the samples that weigh on the senses, and whether it comes first."""
@@ -65,9 +66,7 @@ class Ballot:
         """
         if self.is_exact:
             return liking + self.scale.middle
-        grid = (_shifts(self).T + np.linspace(self.scale.low, self.scale.high, LIKINGS)).ravel()
-        across = grid[LIKINGS:] - grid[:-LIKINGS]  # to the next level
-        rise, twist = np.diff(grid), np.diff(across)
+        grid, across, rise, twist = _surface(self)
         column, along = self._on_grid(liking.mean(axis=1) if level is None else level, LEVELS)
         marks, step = np.empty(liking.shape[::-1]), max(1, 2**14 // len(liking))  # which stays in cache
         for first in range(0, len(marks), step):
@@ -109,6 +108,14 @@ class Ballot:
 def _means(ballot: Ballot, population: Population) -> Array:
     shifts = [(ballot.marks(each) - each).mean(axis=0) for each in ballot.typical(population)]
     return ballot.scale.unit * population.means + shifts
+
+
+@lru_cache(maxsize=64)
+def _surface(ballot: Ballot) -> tuple[Array, Array, Array, Array]:
+    """The expected marks on the grid, and their steps to the next level, the next liking and both."""
+    grid = (_shifts(ballot).T + np.linspace(ballot.scale.low, ballot.scale.high, LIKINGS)).ravel()
+    across = grid[LIKINGS:] - grid[:-LIKINGS]
+    return grid, across, np.diff(grid), np.diff(across)
 
 
 def _personal(liking: Array) -> float:

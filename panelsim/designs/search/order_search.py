@@ -3,6 +3,7 @@
 All counts share one table with a column for each product. Its rows count, in turn: the product
 straight after each product; the product at each serving; the product at each position of a sitting.
 `layout` says for each serving which row its position has, and whether it follows another serving.
+The innermost functions have one way out and use `&`, or numba would count references at every call.
 """
 
 from typing import Any
@@ -38,10 +39,10 @@ def _swap_price(order: Order, row: int, p: int, q: int, layout: Counts, price: C
     if layout[q + 1, FOLLOWS]:
         cost += price[x, order[row, q + 1], RAISE] + price[y, order[row, q + 1], LOWER]
     if q == p + 1:
-        return cost + layout[q, FOLLOWS] * (price[y, x, RAISE] + price[x, y, LOWER])
-    if layout[p + 1, FOLLOWS]:
+        cost += layout[q, FOLLOWS] * (price[y, x, RAISE] + price[x, y, LOWER])
+    if (q > p + 1) & layout[p + 1, FOLLOWS]:
         cost += price[y, order[row, p + 1], RAISE] + price[x, order[row, p + 1], LOWER]
-    if layout[q, FOLLOWS]:
+    if (q > p + 1) & layout[q, FOLLOWS]:
         cost += price[order[row, q - 1], x, RAISE] + price[order[row, q - 1], y, LOWER]
     return cost
 
@@ -112,13 +113,11 @@ def _keeps_first_parts(
     gained = (cells[products + to, product, COUNT] + 1) * UNIT
     lost = (cells[products + away, product, COUNT] - 1) * UNIT
     later = place.shape[1] - copies + block % copies
-    while later >= block:
-        if gained >= limits[product, CEILING] or lost <= limits[product, FLOOR]:
-            return False
+    while (later >= block) & (gained < limits[product, CEILING]) & (lost > limits[product, FLOOR]):
         gained += rate - UNIT * (place[product, later] == to)
         lost += rate - UNIT * (place[product, later] == away)
         later -= copies
-    return True
+    return later < block
 
 
 @inner

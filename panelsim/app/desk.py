@@ -6,7 +6,7 @@ from typing import Any
 
 from shiny import reactive
 
-from panelsim.app.folder import File
+from panelsim.app.folder import File, safe_name
 from panelsim.app.jobs import Job, Jobs, Request, shared
 from panelsim.app.workers import Workers
 from panelsim.files.questions import Choice
@@ -61,10 +61,24 @@ class Desk:
             shelf.jobs.set((*shelf.jobs(), job))
         shelf.shown.set(job)
 
+    def give(self, slot: str, name: str, path: Path) -> None:
+        file = File(safe_name(name, self._names_beside(slot)), path)
+        if slot == "analyse_ratings":
+            self._put_away_other_studies(file.name)
+        self.slots[slot].put(file)
+
+    def _put_away_other_studies(self, ratings: str) -> None:
+        """Numbered products, assessors and codes would let another study's files fit these ratings."""
+        analysed = [job.request.files for job in self.shelves["analyse"].jobs()]
+        for name, slot in self.slots.items():
+            went_with = {files[0].name for files in analysed if set(slot.files()) & set(files)}
+            if name.startswith("analyse_") and went_with and ratings not in went_with:
+                slot.clear()
+
     def files_in(self, *slots: str) -> tuple[File, ...]:
         return tuple(file for name in slots for file in self.slots[name].files())
 
-    def names_beside(self, slot: str) -> list[str]:
+    def _names_beside(self, slot: str) -> list[str]:
         """Those of the files in the screen's other slots. Files that a scenario names keep theirs."""
         if self.slots[slot].takes_several:
             return []

@@ -12,7 +12,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from panelsim.app.desk import Desk
-from panelsim.app.folder import File, safe_name
+from panelsim.app.folder import safe_name
 from panelsim.app.guard import REPORT_POLICY
 from panelsim.app.jobs import Job, changing
 from panelsim.app.work.commands import OUT, SCENARIO, Finished
@@ -32,7 +32,7 @@ def routes(desk: Desk) -> list[Route]:
             if request.method == "PUT":
                 await _receive(request, path, size)
                 async with changing():
-                    slot.put(File(safe_name(given, desk.names_beside(slot_name)), path))
+                    desk.give(slot_name, given, path)
         except (InputError, OSError) as error:
             path.unlink(missing_ok=True)
             async with changing():

@@ -277,3 +277,27 @@ def test_the_example_needs_no_file_and_gives_way_to_one_that_is_dropped(page):
     )
     screen.locator(".sheet").dispatch_event("drop", {"dataTransfer": dropped})
     expect(screen.locator(".held span")).to_have_text(["own.csv"])
+
+
+def test_labels_and_sheets_never_leave_without_their_key(page):
+    screen, saved = go_to(page, "Design"), []
+    screen.get_by_label("A new study").check()
+    fill(screen, {"Products: a name on each line, or a count": "Oat\nRye", "Assessors": 4, "Samples each": 2})
+    press(screen, "Make the sheets")
+    expect(answer(screen)).to_contain_text("4 assessors")
+    page.on("download", lambda download: saved.append(download.suggested_filename))
+    for name in ("Print cup labels", "Serving sheets"):
+        page.reload()
+        with page.expect_download(lambda download: download.suggested_filename == "design.csv") as key:
+            screen.get_by_role("link", name=name).click()
+        assert set(pd.read_csv(key.value.path())["product"]) == {"Oat", "Rye"}
+    page.wait_for_timeout(300)
+    assert sorted(saved) == ["design.csv", "design.csv", "serving_sheets.xlsx"]
+
+
+def test_watch_calls_a_refused_figure_by_its_label(page):
+    screen = go_to(page, "Watch a panel")
+    for label, value in {"Share who guess": 20, "Noise, in points": -3}.items():
+        fill(screen, {label: value})
+        expect(screen.get_by_role("alert")).to_contain_text(f"“{label}”")
+        fill(screen, {label: ""})

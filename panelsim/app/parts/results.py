@@ -19,6 +19,7 @@ DOWNLOADS = {
     "report.html": "Report",
     "results.xlsx": "Tables for Excel",
 }
+_CODED = ("cup_labels.html", "serving_sheets.xlsx")
 _STATES = {"running": " (running)", "failed": " (failed)", "cancelled": " (stopped)", "done": ""}
 
 
@@ -73,7 +74,9 @@ def report(job: Job) -> Tag:
     )
 
 
-def show_progress(tab: Tab, name: str, job_of: Callable[[], Job | None]) -> None:
+def show_progress(
+    tab: Tab, name: str, job_of: Callable[[], Job | None], reword: Callable[[str], str] = str
+) -> None:
     """Fills the output `name` while the job runs, and says so if it fails or is stopped."""
 
     @tab.draws(name)
@@ -81,7 +84,7 @@ def show_progress(tab: Tab, name: str, job_of: Callable[[], Job | None]) -> None
         if (job := job_of()) is None or job.state() == "done":
             return None
         if job.state() == "failed":
-            return problem(job.outcome)
+            return problem(reword(job.outcome))
         if job.state() == "cancelled":
             kept = " The studies simulated so far are kept." * bool(job.told["curves"]())
             resume = button("Resume", f"{name}_resume", look="primary")
@@ -185,12 +188,15 @@ def _downloads(screen: str, job: Job, done: Finished) -> list[Tag]:
     links = [
         ui.a("Download everything", href=f"{folder}.zip", download=f"panelsim-{screen}.zip", class_="primary")
     ]
+    key = "all_waves.csv" if "all_waves.csv" in done.files else "design.csv"
+
+    def link(name: str, label: str, **how: str) -> Tag:
+        """Whatever puts codes on cups brings their key along, since the app's own copy goes when it stops."""
+        brings = f"{folder}/{key}" if name in _CODED else None
+        return ui.a(label, how, href=f"{folder}/{name}", class_="plain", data_key=brings)
+
     if "cup_labels.html" in done.files:
-        links.append(
-            ui.a("Print cup labels", href=f"{folder}/cup_labels.html", target="_blank", class_="plain")
-        )
+        links.append(link("cup_labels.html", "Print cup labels", target="_blank"))
     return links + [
-        ui.a(label, href=f"{folder}/{name}", download=name, class_="plain")
-        for name, label in DOWNLOADS.items()
-        if name in done.files
+        link(name, label, download=name) for name, label in DOWNLOADS.items() if name in done.files
     ]

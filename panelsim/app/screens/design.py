@@ -20,7 +20,7 @@ _REPEAT = (
     "Run this in the folder that holds any files that you gave. It needs no scenario file. "
     "The one below serves these very sheets to simulated people, with panelsim run."
 )
-_KEEP = "Download before you stop the app: only the key turns the codes on the cups back into names."
+_KEEP = "The labels and the sheets also download the key. Keep it: it turns the codes back into names."
 
 
 def layout(form: Form) -> TagChild:

@@ -1,6 +1,7 @@
 """Watch a panel: a simulated session, one serving at a time."""
 
 import functools
+import re
 from typing import Any
 
 from htmltools import TagChild
@@ -79,7 +80,7 @@ def connect(tab: Tab) -> None:
             return None
         return recording, min(served(), len(recording.places)), min(chosen(), len(recording.people) - 1)
 
-    results.show_progress(tab, "watch_state", job)
+    results.show_progress(tab, "watch_state", job, lambda message: _by_label(tab, message))
     tab.draws("watch_lacking")(lambda: results.card(ui.p(each)) if isinstance(each := asked(), str) else None)
     tab.draws("watch_booths")(lambda: (state := now()) and session_view.booths(*state))
     tab.draws("watch_person")(lambda: (state := now()) and session_view.person(*state))
@@ -133,6 +134,16 @@ def _values(tab: Tab) -> dict[str, Any]:
     values = {"panel.behaviour": {"preset": tab["watch_preset"]}} if tab["watch_preset"] else {}
     typed = {f"panel.behaviour.{key}": tab[name] for name, (key, _, _) in _BEHAVIOUR.items()}
     return values | {key: value for key, value in typed.items() if value is not None}
+
+
+def _by_label(tab: Tab, message: str) -> str:
+    """A refused figure is called what the page calls it, if it was typed there."""
+    for name, (key, label, _) in _BEHAVIOUR.items():
+        if tab[name] is not None:
+            message = re.sub(
+                rf"panel\.behaviour\.({key}|{key.split('.')[0]})(?!\.?\w)", f"“{label}”", message
+            )
+    return message
 
 
 def _in_use(recording: Recording) -> dict[str, object]:

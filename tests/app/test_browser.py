@@ -260,7 +260,8 @@ def test_watch_shows_the_ratings_that_its_command_writes(page, command):
     press(screen, "Play")
     expect(screen.get_by_text(re.compile("Sample [4-9] of 12"))).to_be_visible()
     fill(screen, {"Samples to tire": -1})
-    expect(screen.get_by_role("alert")).to_contain_text("tau is -1")
+    expect(screen.get_by_role("alert")).to_contain_text("“Samples to tire” is -1")
+    fill(screen, {"Samples to tire": ""})
 
 
 def test_the_example_needs_no_file_and_gives_way_to_one_that_is_dropped(page):

@@ -193,7 +193,7 @@ def _downloads(screen: str, job: Job, done: Finished) -> list[Tag]:
     def link(name: str, label: str, **how: str) -> Tag:
         """Whatever puts codes on cups brings their key along, since the app's own copy goes when it stops."""
         brings = f"{folder}/{key}" if name in _CODED else None
-        return ui.a(label, how, href=f"{folder}/{name}", class_="plain", data_key=brings)
+        return ui.a(label, {**how}, href=f"{folder}/{name}", class_="plain", data_key=brings)
 
     if "cup_labels.html" in done.files:
         links.append(link("cup_labels.html", "Print cup labels", target="_blank"))

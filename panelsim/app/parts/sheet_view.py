@@ -4,6 +4,7 @@ from htmltools import Tag, TagChild
 from shiny import ui
 
 from panelsim.app.parts.form import button, hint
+from panelsim.app.parts.wording import for_the_page
 from panelsim.app.work.sheet import MOST_COLUMNS, Column, Sheet
 from panelsim.files.questions import Choice
 
@@ -37,7 +38,7 @@ def question(name: str, sheet: Sheet) -> Tag:
     choices = [_choice(name, index, each) for index, each in enumerate(sheet.choices[:MOST_CHOICES])]
     return ui.div(
         ui.h2("A question about your file" if choices else "This file cannot be read as it is"),
-        ui.p(sheet.problem),
+        ui.p(for_the_page(sheet.problem)),
         ui.div(choices, class_="choices")
         if choices
         else hint("Mend it and give it again, or use “Read it differently” below."),
@@ -83,7 +84,7 @@ def overview(name: str, file: str, sheet: Sheet, answers: tuple[Choice, ...], of
     cut = len(sheet.cells[0]) == MOST_COLUMNS if sheet.cells else False
     return ui.div(
         ui.div(ui.h2(file), ui.div(counts, class_="counts"), class_="bar"),
-        ui.p(sheet.read_as, class_="hint read-as") if sheet.read_as else None,
+        ui.p(for_the_page(sheet.read_as), class_="hint read-as") if sheet.read_as else None,
         ui.div("You said:", said, button("Undo the last", f"{name}_undo", look="link"), class_="said")
         if said
         else None,

@@ -48,7 +48,8 @@ class Tastes:
         rng = np.random.default_rng(seed)
         self.sampled = _enough_of(self.ballot.plain_scores, rng)
         self.sample = self.ballot.subset(self.sampled)
-        drawn = self.sample.scores(self.sample.plain_scores, starts.plainest(self.sample.plain_scores), rng)
+        # Generosity comes first, or what it piles up at the ends of the scale would be taken for taste.
+        drawn, _ = self.redrawn(starts.plainest(self.sample.plain_scores), self.sample.plain_scores, rng)
         self.drawn, smooth = self.redrawn(Search(TasteSteps(drawn), rng).best(), drawn, rng)
         if smooth.noise.mean() < LEAST_JUDGED_NOISE:
             self.sample = self.sample.blurred(BLUR, rng)

@@ -20,6 +20,7 @@ from panelsim.segmentation.threshold.path import lead_over_path
 # Segments must pass every test, so together they err less often than any one.
 GAP_ALPHA, RIVAL_ALPHA = 0.15, 0.01
 TWO_PEAKS = 2.0  # the distance from which two equal normal classes make two peaks
+MANY_CLASSES, LONG_PIECES = 5, 5.0
 USUAL_CUT = 3.0  # about how far apart a mixture puts the pieces of a spread
 
 
@@ -68,19 +69,27 @@ def _gaps(tastes: Tastes, model: Model) -> list[Gap]:
         replace(
             a,
             evidence=(a.evidence + b.evidence) / 2
-            if a.distance > EVEN_HALVES
+            if a.distance > _widest_cut(over)
             else min(a.evidence, b.evidence),
         )
         for a, b in zip(over, under, strict=True)
     ]
 
 
+def _widest_cut(gaps: list[Gap]) -> float:
+    """How far apart the pieces of a flat spread can seem. The many pieces of a long, bent one seem further
+    apart than two halves, since each is long in a direction of its own that the mixture does not see."""
+    return EVEN_HALVES if len(gaps) + 1 < MANY_CLASSES else LONG_PIECES
+
+
 def chance_of_no_gap(gaps: list[Gap], assessors: float) -> float:
     """Where taste is flat, twice each pair's evidence is at most a chi-square on 1 degree of freedom half of
-    the time, and nothing otherwise. Classes that are no further apart than the halves of a flat spread can
+    the time, and nothing otherwise. Classes that are no further apart than the pieces of a flat spread can
     be mere bends in it, so they must first pay a price that grows with the panel."""
-    wide = [gap.evidence for gap in gaps if gap.distance > EVEN_HALVES]
-    close = [gap.evidence - math.log(assessors) for gap in gaps if TWO_PEAKS < gap.distance <= EVEN_HALVES]
+    wide = [gap.evidence for gap in gaps if gap.distance > _widest_cut(gaps)]
+    close = [
+        gap.evidence - math.log(assessors) for gap in gaps if TWO_PEAKS < gap.distance <= _widest_cut(gaps)
+    ]
     counted = np.array(wide + close).clip(0)
     freedoms = np.arange(1, len(counted) + 1)
     chances = comb(len(counted), freedoms) / 2 ** len(counted)

@@ -178,7 +178,9 @@ class Launch(Result):
                 self.lines, self.gains, size, self.worthwhile, size < tastes.ratings.n_products
             ),
             *sentences.rivals(self.alternatives[self.alternatives["size"] == size]),
-            *sentences.private_liking(bool(tastes.ballot.retest_df), len(self.leaders)),
+            *sentences.private_liking(
+                bool(tastes.ballot.retest_df), len(self.leaders), tastes.ratings.n_products
+            ),
             *cautions(tastes.ballot.confounding, tastes.ratings.scale),
         ]
 

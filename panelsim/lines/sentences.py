@@ -53,12 +53,13 @@ def rivals(alternatives: pd.DataFrame) -> list[str]:
     ]
 
 
-def private_liking(replicated: bool, sizes: int) -> list[str]:
+def private_liking(replicated: bool, sizes: int, products: int) -> list[str]:
     if sizes == 1:
         return []
     if replicated:
         return ["The gains include private liking for single products, as far as the replicates show any."]
+    few = " With so few products most of taste is of that kind, so the gains may well be larger."
     return [
         "Without replicates, a private liking for one product cannot be told from noise, so the gains "
-        "leave it out."
+        "leave it out." + few * (products <= 3)
     ]

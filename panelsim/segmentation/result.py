@@ -101,7 +101,7 @@ class Segmentation(Result):
     @property
     def taste_share(self) -> float:
         """Of the variance that is left after products and people's generosity."""
-        return float((self.disagreement["taste_sd"] ** 2).sum() / (self.disagreement["sd"] ** 2).sum())
+        return float((self.disagreement["taste_sd"] ** 2).sum() / ((self.disagreement["sd"] ** 2).sum() or 1))
 
     @cached_property
     def imputed(self) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from panelsim.ratings.taste.kernels import Array
 
 MOST_BINS = 11
 ALPHA = 0.05
+TAIL_ALPHA = 0.15  # only for a product that has two heaps already
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,9 @@ def find_splits(ratings: CodedRatings) -> list[Split]:
                 _tail_excess(counts, start, end), _tail_excess(counts[::-1], bins - end, bins - start)
             )
             found.append(
-                Split(product, border, float(np.mean(marks[~np.isnan(marks)] < border)), heavy > 1 - ALPHA)
+                Split(
+                    product, border, float(np.mean(marks[~np.isnan(marks)] < border)), heavy > 1 - TAIL_ALPHA
+                )
             )
     return found
 

@@ -66,6 +66,7 @@ class TasteSteps:
     scores: Scores
     class_prior: float = 1.0  # its usual strength keeps a search from chasing chance
     equal_spreads: bool = False
+    noise_prior: float = 15.0  # any firmer, and a noisy product would pass for one that divides tastes
 
     def step(self, point: Model) -> tuple[float, Model]:
         size, following = len(point.rows), point.like(point.vector.copy())
@@ -76,7 +77,14 @@ class TasteSteps:
             kernels.accumulate(*block, gram, point.spreads, moments, sums, by_class)
             totals += block_totals
         log_prior = maximise(
-            sums, by_class, totals, following.rows, following.rest, self.scores.size, self.class_prior
+            sums,
+            by_class,
+            totals,
+            following.rows,
+            following.rest,
+            self.scores.size,
+            self.class_prior,
+            self.noise_prior,
         )
         if self.equal_spreads:
             following.rest[: point.n_classes] = 0

@@ -8,7 +8,7 @@ from panelsim.ratings.taste.kernels import Array
 from panelsim.runtime.compiled import kernel
 
 RIDGE = 18.0  # the price of variance in taste, whether factors or classes carry it
-NOISE_PRIOR = 100.0  # ratings' worth of pull towards one noise variance, for products and for classes
+SPREAD_PRIOR = 100.0  # ratings' worth of pull towards one spread for all classes
 SHARE_PRIOR = 5.0  # assessors' worth of pull towards equal classes
 LEAST_NOISE = 0.02
 LEAST_SHARE = 0.5  # of the usual noise, in one product's. With less, classes could sit on its categories
@@ -18,11 +18,19 @@ LEAST_TAIL, MOST_TAIL = 1 / 300, 1 / 3  # of 1 / nu
 
 @kernel
 def maximise(
-    sums: Array, by_class: Array, totals: Array, rows: Array, rest: Array, size: float, pull: float
+    sums: Array,
+    by_class: Array,
+    totals: Array,
+    rows: Array,
+    rest: Array,
+    size: float,
+    pull: float,
+    noise_prior: float,
 ) -> float:
     """Move `rows` and `rest`, the two parts of a model's vector, one step on. Gives the old log prior.
 
-    `pull` scales the priors on the classes' shares and means.
+    `pull` scales the priors on the classes' shares and means. `noise_prior` is the ratings' worth of pull
+    towards one noise variance for all products.
     """
     classes, (k, p) = by_class.shape[1], rows[:-1].shape
     d = k - classes
@@ -37,7 +45,7 @@ def maximise(
         share = math.exp(rest[classes + g]) / attentive
         priors[d + g] = pull * RIDGE * share * (classes > 1)
         log_prior += (
-            pull * SHARE_PRIOR * math.log(share * classes) - NOISE_PRIOR * (rest[g] + math.log(typical)) / 2
+            pull * SHARE_PRIOR * math.log(share * classes) - SPREAD_PRIOR * (rest[g] + math.log(typical)) / 2
         )
         for j in range(p):
             panel[j] += share * rows[d + g, j]
@@ -45,17 +53,17 @@ def maximise(
         noise[j] = math.exp(-rows[k, j])  # as a precision, for now
         common += noise[j] / p
     for j in range(p):
-        log_prior -= NOISE_PRIOR * math.log(common / noise[j]) / 2
+        log_prior -= noise_prior * math.log(common / noise[j]) / 2
         for a in range(1, k):
             log_prior -= priors[a] * (rows[a, j] - panel[j] * (a >= d)) ** 2 / 2
 
     _regress(sums, noise, d, priors, panel, rows[:-1], rows[k])
     for j in range(p):
-        variance = (rows[k, j] + NOISE_PRIOR / common) / (sums[k, 0, j] + NOISE_PRIOR)
+        variance = (rows[k, j] + noise_prior / common) / (sums[k, 0, j] + noise_prior)
         rows[k, j] = math.log(max(variance, LEAST_NOISE, LEAST_SHARE / common))
     middle = 0.0
     for g in range(classes):
-        rest[g] = math.log((by_class[2, g] + NOISE_PRIOR / typical) / (by_class[1, g] + NOISE_PRIOR))
+        rest[g] = math.log((by_class[2, g] + SPREAD_PRIOR / typical) / (by_class[1, g] + SPREAD_PRIOR))
         rest[classes + g] = math.log((by_class[0, g] + pull * SHARE_PRIOR) / size)
         middle += rest[g] / classes
     for g in range(classes):

@@ -55,13 +55,15 @@ def with_factor_dropped(model: Model) -> Model:
 
 
 def with_product_split(scores: Scores, single: Model, product: int, low: NDArray[np.bool_]) -> Model:
-    """Two classes that differ in one product alone, in place of the factor that stood for it."""
+    """Two classes that differ in one product alone, in place of the noise that stood for it."""
     column = scores.matrix[:, product]
     members = np.array([low, ~low]) & ~np.isnan(column)
     means = np.tile(single.means, (2, 1))
     means[:, product] = members @ np.nan_to_num(column) / np.maximum(members.sum(axis=1), 1)
-    loadings = principal(single.loadings[1:] * (np.arange(len(means.T)) != product))[:-1]
-    return single.changed(loadings, means, (members.sum(axis=1) + 1) / members.sum())
+    loadings = single.loadings[1:] * (np.arange(len(means.T)) != product)
+    start = single.changed(loadings, means, (members.sum(axis=1) + 1) / members.sum())
+    start.rows[-1, product] = np.median(start.rows[-1])
+    return start
 
 
 def with_class_split(scores: Scores, model: Model) -> Iterator[Model]:

@@ -51,7 +51,8 @@ class Tastes:
         # Generosity comes first, or what it piles up at the ends of the scale would be taken for taste.
         drawn, _ = self.redrawn(starts.plainest(self.sample.plain_scores), self.sample.plain_scores, rng)
         self.drawn, smooth = self.redrawn(Search(TasteSteps(drawn), rng).best(), drawn, rng)
-        if smooth.noise.mean() < LEAST_JUDGED_NOISE:
+        self._blurred = smooth.noise.mean() < LEAST_JUDGED_NOISE
+        if self._blurred:
             self.sample = self.sample.blurred(BLUR, rng)
             self.drawn, _ = self.redrawn(
                 TasteSteps(self.sample.plain_scores).fit([smooth]), self.sample.plain_scores, rng
@@ -86,19 +87,23 @@ class Tastes:
     @cached_property
     def differ(self) -> bool:
         """Whether people differ in a way that products share, or about one far more than the rest."""
+        matrix = self.ratings.matrix()
+        if not np.nanmax(np.nanmax(matrix, axis=0) - np.nanmin(matrix, axis=0)):
+            return False
         smooth, tasters = self.search.best(1), np.count_nonzero(self.sample.replicates, axis=0)
         excess = np.log(smooth.noise / np.median(smooth.noise))
         needed = np.maximum(
             -ndtri(0.01 / len(excess)) * np.sqrt(2 / np.maximum(tasters, 1)), np.log(LEAST_EXCESS)
         )
         shared = merit(smooth) - merit(self.search.fits[1, 0]) > LEAST_GAIN * self.drawn.size
-        return bool(shared or self.search.simplest_good().n_classes > 1 or (excess > needed).any())
+        stands_out = (excess > needed).any() and not self.sample.retest_df  # replicates tell it from noise
+        return bool(shared or self.search.simplest_good().n_classes > 1 or stands_out)
 
     @cached_property
     def private_variance(self) -> float:
         """Of stable liking for single products, on the latent scale. Only replicates can show any."""
         ballot = self.sample
-        if not ballot.retest_df:
+        if not ballot.retest_df or self._blurred:
             return 0.0
         model, cells = self._on_plain_scores, ballot.replicates[ballot.replicates > 0]
         left = float(model.noise.mean() * (model.shares @ model.spreads)) / (1 - 2 * model.tail)

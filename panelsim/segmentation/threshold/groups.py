@@ -13,6 +13,7 @@ from panelsim.segmentation.method import Partition
 ROUNDS = 4  # of placing the categories afresh, which a mixture does better than one crowd
 UNEQUAL = 0.5  # log spreads that differ by less cost more precision to estimate than they give
 MOST_GROUPS = 6
+EVEN_NOISE = 100.0  # so that a part is not lost in the noise of the one product that marks it out
 LEAST_GAIN = 0.025  # in log-likelihood an assessor, for a further group to be worth a client's attention
 
 
@@ -26,11 +27,14 @@ class MixturePartition(Partition):
             tastes.sample.plain_scores,
         )
         for _ in range(0 if cuts else ROUNDS):
-            model = TasteSteps(scores, equal_spreads=self._equal_spreads).fit([model], 2)
+            model = self._steps(scores).fit([model], 2)
             scores = tastes.sample.category_scores(model)
         self._scores = tastes.ballot.plain_scores if cuts else tastes.ballot.category_scores(model)
-        self.model = TasteSteps(self._scores, equal_spreads=self._equal_spreads).fit([model], 6)
+        self.model = self._steps(self._scores).fit([model], 6)
         self.membership = self._membership(self._scores, self.model)
+
+    def _steps(self, scores: Scores) -> TasteSteps:
+        return TasteSteps(scores, equal_spreads=self._equal_spreads, noise_prior=EVEN_NOISE)
 
     def _membership(self, scores: Scores, model: Model) -> Array:
         """Flat and careless raters reveal no taste, so they belong in proportion to the classes' sizes."""
@@ -42,7 +46,7 @@ class MixturePartition(Partition):
         if len(self._parts) == len(self._parts.T):
             # A fresh start too, or the resample could only agree with the first fit.
             candidates.append(self._tastes.search.cloud.cut(self.model.n_classes, self.model.n_factors, rng))
-        model = TasteSteps(resample, equal_spreads=self._equal_spreads).fit(candidates)
+        model = self._steps(resample).fit(candidates)
         return self._membership(resample, model)[np.unique(rows, return_inverse=True)[1]]
 
 
@@ -54,7 +58,7 @@ def cut_into_groups(tastes: Tastes, count: int | None = None) -> MixturePartitio
     def worth(model: Model) -> float:
         return merit(model) - further * model.n_classes
 
-    steps = TasteSteps(scores, equal_spreads=True)
+    steps = TasteSteps(scores, equal_spreads=True, noise_prior=EVEN_NOISE)
     search = Search(steps, rng, most_factors=0, cloud=tastes.search.cloud)
     for more in range(2, (count or min(MOST_GROUPS, tastes.most_classes)) + 1):
         search.add_class(more, [fit for shape, fit in tastes.search.fits.items() if shape == (more, 0)])

@@ -15,6 +15,7 @@ from panelsim.ratings.taste.model import EVEN_HALVES, Model
 from panelsim.ratings.taste.tastes import Tastes
 from panelsim.segmentation.splits import Split
 from panelsim.segmentation.threshold.gaps import Gap, find_gaps
+from panelsim.segmentation.threshold.groups import EVEN_NOISE
 from panelsim.segmentation.threshold.path import lead_over_path
 
 # Segments must pass every test, so together they err less often than any one.
@@ -116,4 +117,4 @@ def _around(split: Split, tastes: Tastes) -> Model:
     scores = tastes.sample.plain_scores
     low = tastes.sample.ratings.matrix()[:, split.product] < split.border
     start = starts.with_product_split(scores, tastes.search.best(1), split.product, low)
-    return TasteSteps(scores).fit([start])
+    return TasteSteps(scores, noise_prior=EVEN_NOISE).fit([start])

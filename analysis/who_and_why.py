@@ -12,11 +12,8 @@ import pandas as pd
 
 import panelsim
 from analysis.shared import populations
-from panelsim.ratings.coded import code_ratings
 from panelsim.ratings.drivers import driver_effects, find_drivers
-from panelsim.ratings.effects import adjusted_matrix
 from panelsim.segmentation.maps.external import ExternalMap
-from panelsim.segmentation.who.traits import Who
 
 FIRST_SEED = 10_000  # the tests' weights were chosen on seeds under 400
 # The share of people who have a trait, then their noise and their width of scale, and then the others'.
@@ -31,11 +28,7 @@ HABITS = {
 
 
 def traits(ratings, people):
-    """The table that `segment` gives, without its fit: the tests use neither groups nor map."""
-    coded = code_ratings(ratings)
-    people, blank = people.set_index("assessor").loc[coded.assessors], np.ones((coded.n_assessors, 2))
-    who = Who(people.reset_index(drop=True), coded, adjusted_matrix(coded), blank, blank)
-    return who.traits.set_index("trait")
+    return panelsim.segment(ratings, people=people).traits.set_index("trait")
 
 
 def rated(liking, rng, *, noise=1.25, width=1.0, each=None):
@@ -122,9 +115,9 @@ def map_shares(panels):
 
 
 if __name__ == "__main__":
-    count = int(sys.argv[1]) if sys.argv[1:] else 400
+    count = int(sys.argv[1]) if sys.argv[1:] else 300
     age_and_gender(count)
-    false_links(count // 8)
+    false_links(count // 20)
     other_links(count // 2)
     drivers(count // 2)
     map_shares(max(count // 80, 1))

@@ -133,7 +133,14 @@ class Segmentation(Result):
         if self._people is None:
             return None
         places = self.preference_map.assessors
-        return Who(self._people, self._ordered.ratings, self._adjusted, self.grouping.membership, places)
+        return Who(
+            self._people,
+            self._ordered.ratings,
+            self._adjusted,
+            self.fitted.tastes.felt(),
+            self.grouping.membership,
+            places,
+        )
 
     @cached_property
     def why(self) -> Why | None:

@@ -126,6 +126,13 @@ class Tastes:
             weights += weights.sum() * np.array([each is self.search.best(1) for each in fits])
         return [(weight / weights.sum(), each) for weight, each in zip(weights, fits, strict=True) if weight]
 
+    def felt(self) -> Array:
+        """Assessors by products: the latent liking to expect behind each rating, NaN where there is none."""
+        scores = self.ballot.plain_scores
+        for _ in range(SWEEPS):
+            scores = self.ballot.scores(scores, self.search.best(1), None)
+        return scores.matrix
+
     def predict(self, most_classes: int = MOST_CLASSES) -> Array:
         """Assessors by products: the mark that each is expected to give."""
         ballot = self.ballot

@@ -78,11 +78,12 @@ class Habits:
     lift: Array  # the level, less what a wide use of the scale could add to it
 
     @classmethod
-    def of(cls, adjusted: Array, means: Array, scale: Scale) -> Self:
+    def of(cls, adjusted: Array, means: Array, felt: Array, scale: Scale) -> Self:
+        """Taste is read from `felt` liking, since the ends of the scale squeeze a generous rater's marks."""
         rated = ~np.isnan(adjusted)
-        own, panel = _centred(adjusted, rated), _centred(means, rated)
+        own, panel = _centred(felt, rated), _centred(np.nanmean(felt, axis=0), rated)
         level = np.nanmedian(adjusted - means, axis=1) + means.mean()
-        width = np.sqrt((own**2).sum(axis=1) / (rated.sum(axis=1) - 1).clip(1))
+        width = np.sqrt((_centred(adjusted, rated) ** 2).sum(axis=1) / (rated.sum(axis=1) - 1).clip(1))
         stretch = (level.mean() - (scale.low + scale.high) / 2) / max(width.mean(), 1e-9)
         return cls(
             own - panel,

@@ -39,6 +39,7 @@ class Who:
     people: pd.DataFrame
     ratings: CodedRatings
     adjusted: Array  # by products
+    felt: Array  # the same on the latent scale
     membership: Array  # by groups
     places: Array  # on the preference map
 
@@ -121,7 +122,7 @@ class Who:
 
     @cached_property
     def _habits(self) -> Habits:
-        return Habits.of(self.adjusted, self._means, self.ratings.scale)
+        return Habits.of(self.adjusted, self._means, self.felt, self.ratings.scale)
 
     @cached_property
     def _liking(self) -> dict[str, Array]:

@@ -118,6 +118,21 @@ def _thresholds(rng, people, products):
     return 7.3 - 4 * ndtr((np.linspace(-1.5, 1.5, products) - rng.normal(size=(people, 1))) / 0.5)
 
 
+def _tents(dimensions):
+    """Liking falls evenly with the distance from ideals that are spread flat."""
+
+    def shape(rng, people, products):
+        offered = (
+            np.linspace(-2, 2, products)[:, None]
+            if dimensions == 1
+            else rng.uniform(-1.4, 1.4, (products, 2))
+        )
+        ideals = rng.uniform(offered.min(), offered.max(), (people, 1, dimensions))
+        return 8.2 - 2.2 * np.linalg.norm(ideals - offered, axis=2)
+
+    return shape
+
+
 ALIKE = cloud(lambda rng, n: np.zeros(n))
 FLAT = cloud(lambda rng, n: rng.uniform(-2, 2, n))
 BELL_IDEALS = ideal_points(lambda rng, n: rng.normal(0, 0.7, n))
@@ -144,6 +159,8 @@ SMOOTH = {
     "ideal points, flat": {"shape": ideal_points(lambda rng, n: rng.uniform(-1.5, 1.5, n))},
     "ideal points, skewed": {"shape": ideal_points(lambda rng, n: rng.gamma(2, 0.5, n) - 1.2)},
     "ideal points on a map": {"shape": ideal_points(lambda rng, n: rng.uniform(-1.2, 1.2, (n, 2)), 1.1)},
+    "sharp ideal points, steady raters, 600 × 8": {"shape": _tents(1), "assessors": 600, "noise": 0.8},
+    "sharp ideal points on a map, steady raters": {"shape": _tents(2), "products": 12, "noise": 0.8},
     "thresholds of bitterness": {"shape": _thresholds},
     "one product divides widely": {"shape": one_product(lambda rng, n: rng.normal(5, 3, n))},
     "one product, skewed": {"shape": one_product(lambda rng, n: 8 - rng.gamma(2, 1.2, n))},

@@ -20,7 +20,9 @@ def decision(launch: Launch | None, comparison: Comparison) -> list[str]:
     """Without a line to advise, the comparison is the decision."""
     if launch is None:
         return comparison.answer()
-    detail = private_liking(bool(launch.tastes.ballot.retest_df), len(launch.leaders))
+    detail = private_liking(
+        bool(launch.tastes.ballot.retest_df), len(launch.leaders), launch.tastes.ratings.n_products
+    )
     said = [sentence for sentence in launch.answer() if sentence not in detail]
     if comparison.parity:
         said += [sentence for sentence in comparison.answer() if sentence not in said]

@@ -69,6 +69,13 @@ def test_noise_is_not_taken_for_a_second_taste(seed):
     assert "One product is enough" in str(found) and "the gains leave it out" in str(found)
 
 
+def test_noisy_products_are_not_taken_for_divisive_ones():
+    ratings = shaped_study(shapes.ALIKE, 0, noise=0.7).ratings
+    extra = np.random.default_rng(0).normal(0, 1.8, len(ratings)) * ratings["product"].isin(["P2", "P5"])
+    found = panelsim.launch(ratings.assign(rating=(ratings["rating"] + extra).round().clip(1, 9)), size=2)
+    assert found.advised_size == 1 and found.gains["gain"][1] < 0.2
+
+
 def test_incomplete_blocks_of_many_products():
     study = shaped_study(shapes.FLAT, 0, assessors=700, products=100, each=12)
     found = panelsim.launch(study.ratings, size=2)

@@ -54,7 +54,7 @@ def test_smooth_taste_in_many_directions_is_not_taken_for_segments():
     assert sum(found(seed) > 1 for seed in range(5)) == 0
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(4))
 def test_assessors_without_noise_are_not_split_further(seed):
     ideal = {"seed": seed, "panel.behaviour": "ideal", "design.per_assessor": 12}
     study = panelsim.simulate(panelsim.load_scenario("bread").with_values(ideal))

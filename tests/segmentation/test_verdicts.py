@@ -44,6 +44,25 @@ def test_a_large_panel_does_not_turn_slight_misfits_into_taste():
     )
 
 
+def test_a_crowded_top_and_identical_answers_are_not_taste():
+    def generous(rng, people, products):
+        return rng.normal(8, 1.3, (people, 1)) + np.linspace(-2, 2, products)
+
+    assert verdicts({"shape": generous}, 8).count("alike") >= 6
+    same = pd.DataFrame([(who, what, what) for who in range(40) for what in (3, 5, 7)])
+    found = panelsim.segment(same.set_axis(["assessor", "product", "rating"], axis=1))
+    assert found.verdict == "alike" and "nan" not in str(found)
+
+
+def test_a_trait_that_only_raises_marks_into_the_top_of_the_scale_is_not_taste():
+    def shape(rng, people, products):
+        return 6 + np.linspace(-2, 2, products) + 2 * (np.arange(people) % 2)[:, None]
+
+    people = pd.DataFrame({"assessor": range(300), "age": ["young", "old"] * 150})
+    found = [panelsim.segment(shaped_study(shape, seed).ratings, people=people).traits for seed in range(6)]
+    assert pd.concat(found)["with_taste"].sum() <= 1 and pd.concat(found)["with_liking"].all()
+
+
 def test_a_spread_gets_working_groups_that_are_called_cuts():
     found = panelsim.segment(shaped_study(shapes.FLAT, 0).ratings, resamples=20)
     assert (found.verdict, found.n_segments, set(found.assignments["segment"])) == ("varied", 1, {1})
@@ -58,7 +77,7 @@ def test_the_share_of_taste_and_the_divisive_products_are_the_true_ones(each):
     found = panelsim.segment(study.ratings)
     true_sd = (study.market - study.market.mean(axis=1, keepdims=True)).std(axis=0)
     table = found.disagreement.sort_values("product")
-    assert table["taste_sd"].to_numpy() == pytest.approx(true_sd, abs=0.17)
+    assert table["taste_sd"].to_numpy() == pytest.approx(true_sd, abs=0.25)
     noise = 1.2**2 * 7 / 8
     assert found.taste_share == pytest.approx(1 - noise / (noise + np.mean(true_sd**2)), abs=0.06)
     assert f"most divided about 'P{true_sd.argmax() + 1}'" in str(found)

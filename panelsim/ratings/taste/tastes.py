@@ -28,7 +28,7 @@ THRIFT = 0.5  # of a chance gain, charged for each class and factor, lest noise 
 LEAST_GAIN, LEAST_EXCESS = 0.002, 1.5
 SWEEPS = 5
 # With less noise than any consumer has, each slight bend in taste would get a class. So noise is added.
-LEAST_JUDGED_NOISE, BLUR = 0.1, 0.2  # variances on the latent scale
+LEAST_JUDGED_NOISE, BLUR = 0.1, 0.3  # variances on the latent scale
 AMPLE_ASSESSORS = 4000
 AMPLE_PAIRS = 1000  # assessors who rated both of a pair of products
 
@@ -51,8 +51,8 @@ class Tastes:
         # Generosity comes first, or what it piles up at the ends of the scale would be taken for taste.
         drawn, _ = self.redrawn(starts.plainest(self.sample.plain_scores), self.sample.plain_scores, rng)
         self.drawn, smooth = self.redrawn(Search(TasteSteps(drawn), rng).best(), drawn, rng)
-        self._blurred = smooth.noise.mean() < LEAST_JUDGED_NOISE
-        if self._blurred:
+        self.blurred = smooth.noise.mean() < LEAST_JUDGED_NOISE
+        if self.blurred:
             self.sample = self.sample.blurred(BLUR, rng)
             self.drawn, _ = self.redrawn(
                 TasteSteps(self.sample.plain_scores).fit([smooth]), self.sample.plain_scores, rng
@@ -103,7 +103,7 @@ class Tastes:
     def private_variance(self) -> float:
         """Of stable liking for single products, on the latent scale. Only replicates can show any."""
         ballot = self.sample
-        if not ballot.retest_df or self._blurred:
+        if not ballot.retest_df or self.blurred:
             return 0.0
         model, cells = self._on_plain_scores, ballot.replicates[ballot.replicates > 0]
         left = float(model.noise.mean() * (model.shares @ model.spreads)) / (1 - 2 * model.tail)

@@ -22,7 +22,7 @@ from panelsim.segmentation.threshold.path import lead_over_path
 GAP_ALPHA, RIVAL_ALPHA = 0.15, 0.01
 TWO_PEAKS = 2.0  # the distance from which two equal normal classes make two peaks
 MANY_CLASSES, LONG_PIECES = 5, 5.0
-USUAL_CUT = 3.0  # about how far apart a mixture puts the pieces of a spread
+USUAL_CUT = 3.0  # about how far apart a mixture puts the pieces of a spread; 1 more if it had no noise
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def weigh(tastes: Tastes, splits: list[Split]) -> Finding:
         p_value, reason = chance_of_no_gap(gaps, tastes.drawn.size), "no gap shown"
     if p_value < GAP_ALPHA:
         if lead_over_path(tastes.drawn, model, tastes.search) > _rarely_reached(2 * further):
-            return Finding(model, gaps, p_value, _joined(model, gaps), "separate")
+            return Finding(model, gaps, p_value, _joined(model, gaps, USUAL_CUT + tastes.blurred), "separate")
         reason = "no better than a bent path"
     for split in splits:
         if split.beyond_the_ends and _stands_alone(split.product, smooth):
@@ -97,11 +97,11 @@ def chance_of_no_gap(gaps: list[Gap], assessors: float) -> float:
     return float(chances @ chdtrc(freedoms, 2 * counted.sum())) if counted.any() else 1.0
 
 
-def _joined(model: Model, gaps: list[Gap]) -> NDArray[np.intp]:
+def _joined(model: Model, gaps: list[Gap], usual_cut: float) -> NDArray[np.intp]:
     """Once some gap is shown, neighbours stay apart unless a bridge between them is the likelier."""
     bridged = np.zeros((model.n_classes,) * 2, bool)
     for gap in gaps:
-        bridged[gap.classes] = gap.distance < TWO_PEAKS or gap.evidence < 3 * (USUAL_CUT - gap.distance)
+        bridged[gap.classes] = gap.distance < TWO_PEAKS or gap.evidence < 3 * (usual_cut - gap.distance)
     return connected_components(bridged)[1]
 
 

@@ -73,9 +73,33 @@ def _non_tasters(rng, x, n):
     return 6 + x[:, 1] - 3.5 * tasters * x[:, 0] ** 2 / (0.4 + 1.5 * x[:, 1])
 
 
+def _crater(rng, x, n):
+    """Liking rises with two ingredients, except for one combination that clashes."""
+    clash = np.exp(-((x[:, :2] - rng.uniform(0.35, 0.65, 2)) ** 2).sum(axis=1) / (2 * 0.2**2))
+    return 5 + x[:, 0] + x[:, 1] - (2 + 0.8 * _own(rng, n)) * clash
+
+
+def _staircase(rng, x, n):
+    """Two notes appear one after the other, at each person's own sensitivity."""
+    felt = x[:, 2] + 0.08 * _own(rng, n)
+    return 5.3 + 0.8 * np.tanh((felt - 0.3) / 0.08) + 0.8 * np.tanh((felt - 0.7) / 0.08) - x[:, 0]
+
+
+def _moving_ideal(rng, x, n):
+    """The best sweetness depends on the acid, and fat softens any miss."""
+    miss = x[:, 0] - 0.2 - 0.6 * np.sqrt(x[:, 1]) - 0.12 * _own(rng, n)
+    return 7.3 - 9 * miss**2 / (1 + x[:, 2] + 2 * miss**2)
+
+
+def _all_needed(rng, x, n):
+    """Every ingredient has diminishing returns, and people weigh them differently."""
+    return 2.5 + 6 * np.prod((0.1 + 0.9 * x) ** (0.25 * np.exp(0.5 * _own(rng, n, 4))), axis=2)
+
+
 def _named(*shapes):
     return {shape.__name__[1:].replace("_", " "): shape for shape in shapes}
 
 
-TRIED = _named(_saturation, _ratio, _random_field, _weakest_link)
-FRESH = _named(_tilted_ridge, _overdose, _window, _two_styles, _distance, _non_tasters)
+TRIED = _named(_saturation, _ratio, _random_field, _weakest_link, _tilted_ridge)
+TRIED |= _named(_overdose, _window, _two_styles, _distance, _non_tasters)
+FRESH = _named(_crater, _staircase, _moving_ideal, _all_needed)

@@ -21,7 +21,10 @@ def _limit(text: str) -> Any:
 def _amounts(limits: list[str] | None) -> dict[str, Any] | None:
     if any("=" not in each for each in limits or ()):
         raise InputError("Write a limit as the ingredient's name, = and the amount, such as salt=1.3.")
-    return dict(each.rsplit("=", 1) for each in limits) if limits else None
+    amounts = dict(each.rsplit("=", 1) for each in limits or ())
+    if len(amounts) < len(limits or ()):
+        raise InputError("An ingredient has two limits of one kind. Give it just the one that you mean.")
+    return amounts or None
 
 
 @reads_ratings

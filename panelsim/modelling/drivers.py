@@ -13,7 +13,7 @@ TURN = 0.25  # of its whole range: how far a curve must come back to count as a 
 def own_drivers(surfaces: Surfaces, paths: Array, moved: Rows, rows: Rows, trusted: bool) -> pd.DataFrame:
     """For each assessor, a row a path, strongest first. `moved` is the ingredient of each path."""
     liking = np.stack([surfaces.liking(path, rows) for path in paths], axis=1)
-    error = surfaces.change_error(paths, rows, liking.argmin(axis=2), liking.argmax(axis=2))
+    error = surfaces.change_error(paths, rows, *_extremes(liking))
     return _described(liking, error, paths, moved, trusted)
 
 
@@ -23,8 +23,15 @@ def mean_drivers(surfaces: Surfaces, paths: Array, moved: Rows, rows: Rows, trus
         np.array([surfaces.liking(path, rows).mean(axis=0) for path in paths]),
         np.arange(len(paths)),
     )
-    error = surfaces.mean_error(paths[path, liking.argmax(axis=1)], rows, paths[path, liking.argmin(axis=1)])
+    worst, best = _extremes(liking)
+    error = surfaces.mean_error(paths[path, best], rows, paths[path, worst])
     return _described(liking[None], error, paths, moved, trusted)
+
+
+def _extremes(liking: Array) -> tuple[Rows, Rows]:
+    """The worst and best steps. On a flat curve they are its ends, so that no effect still has its doubt."""
+    worst, best = liking.argmin(axis=-1), liking.argmax(axis=-1)
+    return worst, np.where(best == worst, liking.shape[-1] - 1, best)
 
 
 def _described(liking: Array, error: Array | None, paths: Array, moved: Rows, trusted: bool) -> pd.DataFrame:

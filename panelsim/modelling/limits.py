@@ -88,7 +88,7 @@ def _inside(excess: Array) -> Array:
 
 def _prices(costs: Costs, names: pd.Index) -> Array:
     if isinstance(costs, pd.DataFrame | Path | str):
-        table = read_product_table(costs, "costs").set_index("product")
+        table = read_product_table(costs, "cost").set_index("product")
         if 1 not in table.shape:
             raise InputError("The costs must have two columns: each ingredient's name, and its cost a unit.")
         costs = table.iloc[:, 0] if table.shape[1] == 1 else table.iloc[0]

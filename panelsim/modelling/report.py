@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from panelsim.files.words import listed
+from panelsim.modelling.drivers import UNCLEAR
 from panelsim.modelling.plots import plot_drivers
 from panelsim.modelling.recipes import Recipes
 from panelsim.modelling.result import Models
@@ -64,7 +65,8 @@ def _what_moves_liking(models: Models) -> list[Section]:
         others = "make room in proportion, so the recipe keeps its sum"
     drivers = models.panel_drivers.head(min(len(models.region.varied), SHOWN_DRIVERS))
     columns = ["ingredient", "direction", "effect", "low", "high", "best_level"]
-    shown = drivers[columns].assign(best_level=drivers["best_level"].map("{:.3g}".format))
+    clear = drivers["direction"] != UNCLEAR
+    shown = drivers[columns].assign(best_level=drivers["best_level"].map("{:.3g}".format).where(clear, ""))
     curves = f"One {part} runs through its tested range while the others {others}. Bands are 90% intervals."
     sections = [
         Section("What drives liking", _DRIVERS, table=_spaced(shown.rename(columns={"ingredient": part}))),

@@ -8,6 +8,7 @@ import pytest
 
 import panelsim
 from panelsim.modelling.pooled.engine import PanelEngine
+from panelsim.modelling.report import findings
 
 RNG = np.random.default_rng(1)
 RECIPES = pd.DataFrame(2 * RNG.random((24, 3)), columns=["salt", "lemon", "colour"]).reset_index(
@@ -105,3 +106,34 @@ def test_working_groups_are_not_called_segments_on_a_yes_no_scale():
     models = panelsim.fit_models(RATINGS.assign(rating=1 * (RATINGS["rating"] > 5)), RECIPES, segments=groups)
     assert models.best_recipes["segment"].tolist() == ["all", "group 1", "group 2"]
     assert models.predict()["liking"].between(0, 1).all() and "not distinct segments" in repr(models)
+
+
+def test_drivers_name_the_true_best_and_worst_levels(models):
+    for drivers in (models.panel_drivers, models.drivers):
+        levels = drivers.groupby("ingredient")[["best_level", "worst_level"]].median()
+        assert levels.loc["lemon"].tolist() == pytest.approx(RECIPES["lemon"].agg(["min", "max"]).tolist())
+        assert levels["best_level"]["salt"] == pytest.approx(1.1, abs=0.15)
+    assert re.search(r"peaks near 1\.[01]\d* of salt: at 0\.", models.answer()[0])
+
+
+def test_an_ingredient_that_the_formulas_leave_out_still_has_an_interval():
+    models = panelsim.fit_models(rated(7 - 2 * RECIPES["lemon"].to_numpy()), RECIPES)
+    for drivers in (models.panel_drivers, models.drivers):
+        flat = drivers[drivers["effect"] == 0]
+        assert len(flat) and (flat["high"] > 0.01).all()
+    assert ">nan<" not in str(findings(models).sections[0].table.to_html())
+
+
+def test_a_greatest_amount_is_kept():
+    chosen = panelsim.fit_models(RATINGS, RECIPES, at_most={"salt": 0.6}).chosen_recipes.iloc[0]
+    assert 0.55 < chosen["salt"] <= 0.6
+
+
+def test_a_second_limit_never_replaces_the_first_in_silence(command, refused, tmp_path):
+    RATINGS.to_csv(ratings := tmp_path / "ratings.csv", index=False)
+    RECIPES.to_csv(recipes := tmp_path / "recipes.csv", index=False)
+    start = ["model", ratings, "--products", recipes, "--out", tmp_path / "out", "--at-most", "salt=1"]
+    assert "two limits" in refused(*start, "--at-most", "salt=1.8")
+    (costs := tmp_path / "costs.csv").write_text("ingredient,cost\nsalt,1\nlemon,2\ncolour,3\n")
+    said = command(*start, "--costs", costs)
+    assert "as the costs of" in said.out + said.err

@@ -3,6 +3,7 @@
 Levels here are standardised, and run ingredients by recipes.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,13 +12,14 @@ import numpy as np
 from panelsim.modelling.engine import Array
 from panelsim.modelling.pooled import smooth
 from panelsim.modelling.pooled.evidence import own_size_of, prior_of, tested_parts, work_out
-from panelsim.modelling.pooled.evolution import Candidate
+from panelsim.modelling.pooled.evolution import Candidate, weights_of
 from panelsim.modelling.pooled.observed import Observed
 from panelsim.modelling.pooled.smooth import covariances, curves_of, setting
 from panelsim.modelling.pooled.terms import COLUMNS, columns_of
 
 # Where a candidate's covariance is not to be trusted, people may differ in smooth ways that it leaves out.
 DISTRUST = np.array([1.0, 3.0, 0.3])
+MOST_RIVALS = 8.0
 
 
 class Moments(NamedTuple):
@@ -25,6 +27,12 @@ class Moments(NamedTuple):
     variance: Array  # of that
     own: Array  # compared recipes by recipes: the covariance of people's departures
     own_variance: Array
+
+
+def _distrust(ingredients: int) -> Array:
+    """The more trios of ingredients, the more products fit by chance what is really a sum of curves."""
+    rivals = np.clip(math.comb(ingredients, 3) / 4, 1, MOST_RIVALS)
+    return DISTRUST * np.array([rivals, rivals, 1])
 
 
 class Posterior:
@@ -55,7 +63,12 @@ class Posterior:
         self._middles = columns[:-2, 0].mean(axis=1, keepdims=True)
         ways, personal = self._own_columns(columns), sizes[smooth.OWN :][: smooth.PARTS] ** 2
         whole = personal.sum() + ways.var(axis=1).sum() + self.scale_use * seen.mean.var()
-        distrust = DISTRUST * (len(candidate.terms) > 0) * compared / (sizes[smooth.TRUST] + compared)
+        distrust = (
+            _distrust(len(seen.zero))
+            * (len(candidate.terms) > 0)
+            * compared
+            / (sizes[smooth.TRUST] + compared)
+        )
         self._personal = personal + distrust * whole
         self._ways = ways[:, :compared]
 
@@ -101,23 +114,24 @@ def _weighed(variances: Array, parts: Array) -> Array:
 class Average:
     def __init__(self, candidates: Sequence[Candidate], seen: Observed) -> None:
         self.seen, self.members = seen, [Posterior(each, seen) for each in candidates]
+        self._weights = weights_of(candidates)
         self.shares, self._remainder, self._remainders, self._scale_use = (
-            np.mean([getattr(each, name) for each in self.members], axis=0)
+            self._weights @ np.array([getattr(each, name) for each in self.members])
             for name in ("shares", "remainder", "remainders", "scale_use")
         )
         self._places = {recipe.tobytes(): j for j, recipe in enumerate(seen.levels.T)}
 
     def at(self, levels: Array) -> Moments:
-        seen, curves, count = self.seen, curves_of(levels), len(self.members)
+        seen, curves = self.seen, curves_of(levels)
         squares = np.stack([3 * levels.T**2, (curves**2).sum(axis=1).T, np.ones(levels.T.shape)])
         mean, second, own_variance = np.zeros((3, levels.shape[1]))
         own = np.zeros((len(seen.scatter), len(mean)))
-        for member in self.members:
+        for member, weight in zip(self.members, self._weights, strict=True):
             moments = member.at(levels, curves, squares)
-            mean += moments.mean / count
-            second += (moments.variance + moments.mean**2) / count
-            own += moments.own / count
-            own_variance += moments.own_variance / count
+            mean += weight * moments.mean
+            second += weight * (moments.variance + moments.mean**2)
+            own += weight * moments.own
+            own_variance += weight * moments.own_variance
         variance = np.maximum(second - mean**2, 0) + self._remainder
         # What no formula explains of a tested recipe's mean is known from its ratings.
         place = np.array([self._places.get(recipe.tobytes(), -1) for recipe in levels.T])
@@ -129,9 +143,10 @@ class Average:
 
     def change_variance(self, levels: Array) -> Array:
         """Recipes by recipes: the variance of the difference in the panel's liking."""
-        curves, some = curves_of(levels), self.members[:: 3 if len(self.members) > 60 else 1]
-        means, covariances = zip(*(member.jointly(levels, curves) for member in some), strict=True)
-        covariance = np.mean(covariances, axis=0) + np.cov(np.transpose(means), bias=True)
+        curves, some = curves_of(levels), slice(None, None, 3 if len(self.members) > 60 else 1)
+        means, covariances = zip(*(each.jointly(levels, curves) for each in self.members[some]), strict=True)
+        covariance = np.average(covariances, axis=0, weights=self._weights[some])
+        covariance += np.cov(np.transpose(means), bias=True, aweights=self._weights[some])
         apart = (levels[:, :, None] != levels[:, None]).any(axis=0)
         variance = np.diag(covariance)
         return np.maximum(variance + variance[:, None] - 2 * covariance, 0) + 2 * self._remainder * apart

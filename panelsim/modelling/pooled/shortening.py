@@ -27,8 +27,10 @@ from panelsim.modelling.pooled.terms import (
 
 EXTRA_TERMS = 12  # a formula holds at most two terms an ingredient and this many more
 MOST_PAIRED = 8  # ingredients
+MOST_MAPPED, NARROW = 3, -1.0  # ingredients whose pairs also get a grid of peaks, and the gene of their width
 MOST_EVOLVED = 60  # terms on offer
 MAIN = 8  # how many times the least a main term must remove
+MOST_WITH_CENTRES = 9  # main terms. Among more, a slope is mostly making up for its neighbours
 NOVEL = 0.01  # the least share of a term that the others must leave unexplained
 FARTHEST = 0.45  # the SD of people's own centres, in half ranges, beyond which a slope is no shift
 
@@ -39,10 +41,14 @@ def plain_terms(shares: Array) -> Array:
     products = [[(k, *each)] for k in range(len(shares)) for each in single]
     for a, b in combinations(np.sort(np.argsort(-shares)[:MOST_PAIRED]), 2):
         products += [[(a, x, 0.0), (b, y, 0.0)] for x in (LINE, BELL) for y in (LINE, BELL)]
+    broad = len(products)
+    for a, b in combinations(np.sort(np.argsort(-shares)[:MOST_MAPPED]), 2):
+        products += [[(a, BELL, x), (b, BELL, y)] for x in KNOTS for y in KNOTS]
     terms = np.zeros((len(products), genes.MOST_FACTORS, genes.GENES))
     for term, factors in zip(terms, products, strict=True):
         for factor, (ingredient, shape, centre) in zip(term, factors, strict=False):
             factor[FIRST], factor[SHAPE], factor[CENTRE] = ingredient, shape, centre / CENTRE_SD
+    terms[broad:, :2, genes.WIDTH] = NARROW
     return terms
 
 
@@ -112,6 +118,8 @@ def shorten(
     main = _tidied(main.keeping(np.arange(len(main.terms)) < len(main.terms) - len(lines), main.own), least)
     for _ in range(min(refits, 2)):
         main = _tidied(_grown(main, offer, MAIN * least, True).refitted(refits // 2 + 1), MAIN * least)
+    if len(main.terms) > MOST_WITH_CENTRES:
+        main = main.of(main.terms, main.own & False)
     whole = _grown(main, offer, least, False)
     if whole.misfit > 2 * MAIN * least:
         whole = whole.refitted(refits - 1)

@@ -16,6 +16,7 @@ from panelsim.modelling.region import Region
 TESTED_WEIGHT = 0.15  # of the tested recipes, among all those at which a formula follows the average
 FAINT = 0.001  # of the noise: a way of departing that weighs less in all of a person's ratings is dropped
 ROUGH = 0.03  # the share of personal taste that is taken to be too rough to tell from noise
+MEAN_DOUBT = 1.25  # candidates of one lineage are alike, so they understate the variance of the mean
 MOST_WAYS = 40
 NEGLIGIBLE = 0.001  # of the error variance: what a term must remove to be printed
 
@@ -111,7 +112,8 @@ class PooledSurfaces(Surfaces):
         for block in blocks(rows):
             gap = moments.mean + self._means[block] @ ways.T - self._standard(levels, block)
             parts.append(self._traits(block).covariance.reshape(len(block), -1) @ products.T + gap**2)
-        return self._ratings.unit * np.sqrt(np.vstack(parts) + moments.variance + unseen * self._tastes.size)
+        shared = MEAN_DOUBT * moments.variance + unseen * self._tastes.size
+        return self._ratings.unit * np.sqrt(np.vstack(parts) + shared)
 
     def change_error(self, paths: Array, rows: Rows, start: Rows, end: Rows) -> Array:
         ways = self._ways(self._average.at(self._region.columns(np.vstack(list(paths)))))[0]

@@ -21,6 +21,7 @@ MOST_SEGMENTS = 8
 ASSESSORS_A_SEGMENT = 15
 LEAST_VARIANCE = 1e-5
 TRAIT_PULL = 30.0  # assessors' worth of pull towards one variance for all traits
+MOST_ROUNDS, SETTLED = 8, 0.5  # a round that gains less log evidence than this is the last
 SEGMENT_COST = 2.0  # in log evidence
 
 
@@ -58,22 +59,35 @@ def fit_tastes(ways: Array, cells: Cells, noise: float, rng: np.random.Generator
         best = _Given(best, cells).with_variances(best)
     given = _Given(best, cells)
     most, points = given.memberships(best)[1], given.own_means[:, 1:]
-    tastes = replace(best, within=np.append(best.within[0], best.within[1:] / 2), between=best.within[-1] / 2)
+    points = points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]  # segments lie along the first axes
+    alike = np.full(size - 1, np.median(best.within) / 3)  # a trait's own variance would hide a split in it
+    start = replace(best, within=np.append(best.within[0], alike), between=best.within[-1] / 2)
     for count in (2, 3, 4, 6, MOST_SEGMENTS):
         if size == 1 or count * ASSESSORS_A_SEGMENT > len(points):
             break
-        memberships = np.eye(count)[k_means(points, np.ones_like(points), count, 8, rng)]
-        for last in (False, False, True)[count > 2 :]:
-            given = given if given.tastes.within is tastes.within else _Given(tastes, cells)
-            for _ in range(2):
-                tastes = given.with_centres(tastes, memberships)
-                memberships, evidence = given.memberships(tastes)
-            tastes = tastes if last else given.with_variances(tastes, memberships)
+        leading = points[:, :count].copy()
+        memberships = np.eye(count)[k_means(leading, np.ones_like(leading), count, 8, rng)]
+        tastes, evidence = _settled(start, cells, memberships, most + SEGMENT_COST * count)
         if evidence - SEGMENT_COST * count > most:
             best, most = tastes, evidence - SEGMENT_COST * count
         elif count > 2:
             break
     return best
+
+
+def _settled(tastes: Tastes, cells: Cells, memberships: Array, rival: float) -> tuple[Tastes, float]:
+    """The segments and their evidence, once that has stopped rising or cannot reach the `rival`."""
+    evidence = -np.inf
+    for left in reversed(range(MOST_ROUNDS)):
+        given, before = _Given(tastes, cells), evidence
+        for _ in range(3):
+            tastes = given.with_centres(tastes, memberships)
+            memberships, evidence = given.memberships(tastes)
+        gain = evidence - before
+        if not left or gain < SETTLED or evidence + 2 * gain < rival:
+            break
+        tastes = given.with_variances(tastes, memberships)
+    return tastes, evidence
 
 
 class _Given:

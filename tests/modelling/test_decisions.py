@@ -116,12 +116,13 @@ def test_drivers_name_the_true_best_and_worst_levels(models):
     assert re.search(r"peaks near 1\.[01]\d* of salt: at 0\.", models.answer()[0])
 
 
-def test_an_ingredient_that_the_formulas_leave_out_still_has_an_interval():
+def test_an_ingredient_that_the_formulas_leave_out_still_has_an_interval(monkeypatch):
+    monkeypatch.setattr("panelsim.modelling.pooled.surfaces.NEGLIGIBLE", 0.5)
     models = panelsim.fit_models(rated(7 - 2 * RECIPES["lemon"].to_numpy()), RECIPES)
     for drivers in (models.panel_drivers, models.drivers):
         flat = drivers[drivers["effect"] == 0]
         assert len(flat) and (flat["high"] > 0.01).all()
-    assert ">nan<" not in str(findings(models).sections[0].table.to_html())
+    assert ">nan<" not in findings(models).sections[0].table.to_html()
 
 
 def test_a_greatest_amount_is_kept():

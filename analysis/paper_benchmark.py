@@ -8,9 +8,8 @@ import sys
 import pandas as pd
 
 import panelsim
-from analysis.peers.models import operon
 
-RUNS = {"gplearn": 5, "Operon": 5, "panel": 30, "panel-blind": 30, "panel-told": 30}
+RUNS = {"gplearn": 5, "Operon": 5, "panel": 1, "panel-blind": 1, "panel-told": 1}
 CASE = ["map", "distortion", "samples"]
 # As the paper's text gives them, for 40, 100 and 1,000 samples. It has the other cases only as plots.
 PAPER = {
@@ -32,7 +31,11 @@ def cells(table, prefix=""):
 def main(folder, *entries):
     columns = {}
     for name in entries or RUNS:
-        engine = operon() if name == "Operon" else name
+        engine = name
+        if name == "Operon":  # the other entries run without it installed
+            from analysis.peers.models import operon
+
+            engine = operon()
         table = panelsim.benchmark(engine, runs=RUNS[name], save_in=folder).table.set_index(CASE)
         columns |= {"a constant": cells(table, "constant_"), name: cells(table)}
         print(f"{name}: {table['failed'].sum()} fits failed", file=sys.stderr)

@@ -127,7 +127,7 @@ class Calibration(Result):
             f"The study fixes the spread of people's marks to within about "
             f"{1.645 * pilot.errors['spread_error']:.0%}, and plans from this scenario allow for that.",
             "The study could not determine these, which were left at their defaults: "
-            f"{', '.join([*self.left_at_default, 'the pace of fatigue'])}.",
+            f"{', '.join([*self.left_at_default, 'the pace of fatigue']).replace('_', ' ')}.",
             *cautions(pilot.comparison.confounding, pilot.ratings.scale),
         ]
 

@@ -35,7 +35,8 @@ LIKED = 0.75  # of the way up the scale: 7 on nine points, or 4 on five
 def launch(ratings: pd.DataFrame, *, size: int | None = None, keep: Any = (), seed: int = 0) -> "Launch":
     """The best line of each size up to `size`, by default 3, and what it gains over the best single product.
 
-    `keep` names products that are already on sale, which every line holds.
+    `keep` names products that are already on sale, which every line holds. Gains are then over the best
+    of those.
     """
     return launch_from(compare(ratings), None, size, keep, check_count("seed", seed, 0))
 

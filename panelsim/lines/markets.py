@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import ndtri
 
 from panelsim.comparison.compare import Comparison
 from panelsim.ratings.effects import adjusted_matrix
@@ -18,6 +19,7 @@ ROUGH_REFITS = 20  # enough to choose a line, but not for its interval
 DRAWS = 1000  # of the products' means, each paired with one of the refits
 PEOPLE = 300  # in each market
 BLENDED = 6  # people from each draw, in the one market on which lines are searched for
+MISFIT = 0.06  # the model misjudges the spread of taste by about this share, however large the panel
 CLASS_PRIOR = 0.25  # at full strength it would understate how far apart segments are
 
 
@@ -95,4 +97,5 @@ def _tastes(tastes: Tastes, weights: Array, rng: np.random.Generator) -> Array:
             steps = TasteSteps(Scores(scores.matrix, scores.careless, scores.weights * own), CLASS_PRIOR)
             market = tastes.market(steps.fit([model], 4), PEOPLE, rng)
             markets.append((market - market.mean(axis=0)).T)
-    return np.array(markets)
+    misfit = MISFIT * ndtri((rng.permutation(len(markets)) + 0.5) / len(markets))
+    return np.array(markets) * (1 + misfit[:, None, None])

@@ -17,11 +17,13 @@ from panelsim.modelling.region import Region
 from panelsim.modelling.result import Models, check_constants
 from panelsim.ratings.coded import code_ratings
 from panelsim.ratings.effects import serving_effects
+from panelsim.report.result import accounts_for_its_files
 from panelsim.runtime.errors import InputError, check_count
 
 FEWEST_RECIPES = 3
 
 
+@accounts_for_its_files
 def fit_models(
     ratings: pd.DataFrame,
     products: Recipes | None = None,

@@ -35,10 +35,10 @@ def squared_errors(ratings, seed):
 
 
 def main():
-    print("| study | segments reported | product means + shrunk assessor mean | one segment | default |")
+    print("| study | verdict | product means + shrunk assessor mean | one segment | default |")
     for name, ratings in real_studies().items():
         errors = np.mean([squared_errors(ratings, seed) for seed in range(ROUNDS)], axis=0) ** 0.5
-        cells = [name, panelsim.segment(ratings).n_segments, *(f"{error:.3f}" for error in errors)]
+        cells = [name, panelsim.segment(ratings).verdict, *(f"{error:.3f}" for error in errors)]
         print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 

@@ -3,20 +3,15 @@
 Give a number of panels for each row, and optionally a pattern that picks the rows.
 """
 
-import re
-import sys
 from functools import partial
 from itertools import combinations
 
-import joblib
 import numpy as np
 import pandas as pd
 
 import panelsim
 from analysis import shapes
-from analysis.shared import populations
-
-FIRST_SEED = 1000
+from analysis.shared import populations, print_means
 
 
 def from_tool(seed, kind, **sizes):
@@ -59,16 +54,5 @@ def score(make, seed):
     }
 
 
-def main(panels, pattern):
-    print("| panel | loss | TURF's loss | true gain | stated gain | covered | two advised |")
-    with joblib.Parallel(-1) as parallel:
-        for name, make in rows():
-            if re.search(pattern, name):
-                seeds = range(FIRST_SEED, FIRST_SEED + panels)
-                means = pd.DataFrame(parallel(joblib.delayed(score)(make, seed) for seed in seeds)).mean()
-                cells = [f"{each:.3f}" for each in means[:4]] + [f"{each:.0%}" for each in means[4:]]
-                print("|", " | ".join([name, *cells]), "|", flush=True)
-
-
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 100, sys.argv[2] if sys.argv[2:] else "")
+    print_means(rows(), score, shares=("covered", "two advised"))

@@ -3,21 +3,15 @@
 Give a number of panels for each row, and optionally a pattern that picks the rows.
 """
 
-import re
-import sys
 from functools import partial
 
-import joblib
 import numpy as np
-import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 import panelsim
 from analysis import shapes
-from analysis.shared import populations, yardstick
+from analysis.shared import populations, print_means, yardstick
 from analysis.unsegmented_panels import PANELS
-
-FIRST_SEED = 1000
 
 
 def from_tool(study):
@@ -57,16 +51,5 @@ def score(make, seed):
     return scores
 
 
-def main(panels, pattern):
-    print("| panel | segments | alike | right count | ARI | k-means told the count |")
-    with joblib.Parallel(-1) as parallel:
-        for name, make in rows():
-            if re.search(pattern, name):
-                seeds = range(FIRST_SEED, FIRST_SEED + panels)
-                means = pd.DataFrame(parallel(joblib.delayed(score)(make, seed) for seed in seeds)).mean()
-                cells = [f"{each:.0%}" for each in means[:3]] + [f"{each:.3f}" for each in means[3:]]
-                print("|", " | ".join([name, *cells]), "|", flush=True)
-
-
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 100, sys.argv[2] if sys.argv[2:] else "")
+    print_means(rows(), score, shares=("segments", "alike", "right count"))

@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -9,8 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
+import joblib
+import pandas as pd
+
 SHARED = Path(__file__).parents[2] / "shared"
 DATA = SHARED / "data"
+FIRST_SEED = 1000
 
 
 @dataclass(frozen=True)
@@ -57,3 +62,15 @@ def cpu_seconds(job: Callable[[], object], repeats: int = 3) -> float:
         job()
         times.append(time.process_time() - start)
     return min(times)
+
+
+def print_means(rows, score, shares) -> None:
+    """Each row's mean scores. The command line gives the number of panels, and a pattern that picks rows."""
+    panels, pattern = int(sys.argv[1]) if sys.argv[1:] else 100, "".join(sys.argv[2:])
+    seeds = range(FIRST_SEED, FIRST_SEED + panels)
+    with joblib.Parallel(-1) as parallel:
+        for name, make in rows:
+            if re.search(pattern, name):
+                means = pd.DataFrame(parallel(joblib.delayed(score)(make, seed) for seed in seeds)).mean()
+                cells = (f"{key} {each:{'.0%' if key in shares else '.3f'}}" for key, each in means.items())
+                print(f"{name}:", ", ".join(cells), flush=True)

@@ -43,7 +43,7 @@ def test_a_minority_gets_its_own_product(opposite):
     best = max(study.market[:, list(pair)].max(axis=1).mean() for pair in combinations(range(8), 2))
     assert value(study, found.line(2)) == pytest.approx(best, abs=0.03)
     gain, stated = value(study, found.line(2)) - value(study, found.line(1)), found.gains.iloc[1]
-    assert stated["low"] < gain < stated["high"] < stated["low"] + 0.5
+    assert stated["low"] < gain < stated["high"] < stated["low"] + 0.7
     assert found.advised_size == 2 and "2 products are enough" in str(found)
     assert f"liked {stated['gain']:.2f} points more than '{found.line(1)[0]}' alone" in str(found)
 

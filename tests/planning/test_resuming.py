@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 
 import pytest
 from distributed import LocalCluster
@@ -63,16 +64,28 @@ def gives_the_same(scenario, command, tmp_path):
     return plan
 
 
+def heed_ctrl_c():
+    """A background job ignores it, and so would its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def test_two_workers_stopped_and_resumed(scenario, gives_the_same, tmp_path):
     """The runs that are stopped have too many replicates to finish first, however busy the machine is."""
     arguments = [sys.executable, "-m", "panelsim", "plan", scenario, "--jobs", "2", "--out", tmp_path]
     kept = {}
     for stop in (signal.SIGKILL, signal.SIGINT):
         with subprocess.Popen(
-            [*arguments, "--replicates", "2000"], start_new_session=True, stderr=subprocess.PIPE, text=True
+            [*arguments, "--replicates", "2000"],
+            preexec_fn=heed_ctrl_c,
+            start_new_session=True,
+            stderr=subprocess.PIPE,
+            text=True,
         ) as process:
             wait_for_some(tmp_path, len(kept) + 4)
-            os.killpg(process.pid, stop)
+            while process.poll() is None:  # a Ctrl-C is ignored in the moment that workers start
+                os.killpg(process.pid, stop)
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(5)
             assert "Traceback" not in process.communicate()[1]
         assert len(files(tmp_path)) > len(kept) and not (tmp_path / "plan.csv").exists()
         kept = {file: file.stat().st_mtime_ns for file in files(tmp_path)} | kept

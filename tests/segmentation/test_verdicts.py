@@ -63,6 +63,12 @@ def test_a_trait_that_only_raises_marks_into_the_top_of_the_scale_is_not_taste()
     assert pd.concat(found)["with_taste"].sum() <= 1 and pd.concat(found)["with_liking"].all()
 
 
+def test_a_large_panel_does_not_cut_segments_of_unequal_noise_into_pieces():
+    settings = shapes.SEGMENTED["steady and erratic raters"] | {"assessors": 3000}
+    found = panelsim.segment(shaped_study(seed=0, **settings).ratings)
+    assert found.n_segments == 2 and found.fitted.finding.model.n_classes <= 3
+
+
 def test_a_spread_gets_working_groups_that_are_called_cuts():
     found = panelsim.segment(shaped_study(shapes.FLAT, 0).ratings, resamples=20)
     assert (found.verdict, found.n_segments, set(found.assignments["segment"])) == ("varied", 1, {1})

@@ -12,6 +12,8 @@ from panelsim.runtime.progress import progress
 
 MOST_FACTORS = 10
 FRESH_STARTS = 3
+# Past this many assessors, slight misfits would cut segments into pieces, so a class costs more for each.
+LARGE_PANEL, MISFIT = 1000, 0.015
 FEWEST_IN_A_CLASS, LEAST_SHARE = 6, 0.025  # a smaller class only gathers strays
 
 
@@ -54,13 +56,13 @@ class Search:
         """Each class and factor must gain more than chance would."""
         fits = (each for each in self.fits.values() if each.n_classes >= least_classes)
         least = max(FEWEST_IN_A_CLASS / self._scores.size, LEAST_SHARE)
-        return max(
-            fits,
-            key=lambda each: (
-                each.shares.min() >= least,
-                merit(each) - chance_gain(each) * (each.n_classes + each.n_factors),
-            ),
-        )
+        misfit = MISFIT * max(self._scores.size - LARGE_PANEL, 0)
+
+        def worth(model: Model) -> tuple[bool, float]:
+            price = chance_gain(model) * (model.n_classes + model.n_factors) + misfit * model.n_classes
+            return model.shares.min() >= least, merit(model) - price
+
+        return max(fits, key=worth)
 
     def add_classes(self, least: int, most: int) -> None:
         """Until two more classes past `least` bring nothing."""

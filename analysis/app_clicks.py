@@ -7,6 +7,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 from collections import defaultdict
 
 from playwright.sync_api import Page, sync_playwright
@@ -42,7 +43,8 @@ def click_through(page: Page) -> dict[str, list[float]]:
 
 
 if __name__ == "__main__":
-    command = [sys.executable, "-m", "panelsim", "app", "--no-browser"]
+    kept = tempfile.TemporaryDirectory()
+    command = [sys.executable, "-m", "panelsim", "app", "--no-browser", "--out", kept.name]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as app, sync_playwright() as playwright:
         try:
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()

@@ -20,6 +20,8 @@ class Slot:
         self.files = shared(tuple[File, ...]())
         self.answers = shared(tuple[Choice, ...]())
         self.refusal = shared("")
+        # They go when another study's ratings come, which their numbered products and codes might fit.
+        self.companions: list[Slot] = []
 
     def put(self, file: File) -> None:
         kept = [each for each in self.files() if self.takes_several and each.name != file.name]
@@ -45,10 +47,11 @@ class Shelf:
 
 
 class Desk:
-    def __init__(self, folder: Path, workers: Workers) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, keep_in: Path, workers: Workers) -> None:
+        self.folder, self.keep_in = folder, keep_in
         self.jobs = Jobs(folder / "jobs", workers)
         self.typed: dict[str, Any] = {}  # each field's latest value, which a new tab starts from
+        self.labels: dict[str, str] = {}  # of the fields that take numbers
         self.slots: dict[str, Slot] = {}  # by a name that begins with its screen's, as "plan_pilot"
         self.shelves: dict[str, Shelf] = defaultdict(Shelf)
         self.watched = 1, 0  # the serving and the booth that were last on show
@@ -57,23 +60,27 @@ class Desk:
         shelf, job = self.shelves[screen], self.jobs.of(request)
         if job.state() in ("failed", "cancelled"):
             job.start()
-        if job not in shelf.jobs():
-            shelf.jobs.set((*shelf.jobs(), job))
+        worth_keeping = tuple(each for each in shelf.jobs() if each.state() != "failed")
+        shelf.jobs.set(worth_keeping if job in worth_keeping else (*worth_keeping, job))
         shelf.shown.set(job)
 
     def give(self, slot: str, name: str, path: Path) -> None:
         file = File(safe_name(name, self._names_beside(slot)), path)
-        if slot == "analyse_ratings":
-            self._put_away_other_studies(file.name)
+        for companion in self.slots[slot].companions:
+            if (studies := self._used_with(companion)) and file.name not in studies:
+                note = f"{companion.name} went with other ratings. Give it again if it fits these too."
+                companion.clear()
+                companion.refusal.set(note)
         self.slots[slot].put(file)
 
-    def _put_away_other_studies(self, ratings: str) -> None:
-        """Numbered products, assessors and codes would let another study's files fit these ratings."""
-        analysed = [job.request.files for job in self.shelves["analyse"].jobs()]
-        for name, slot in self.slots.items():
-            went_with = {files[0].name for files in analysed if set(slot.files()) & set(files)}
-            if name.startswith("analyse_") and went_with and ratings not in went_with:
-                slot.clear()
+    def _used_with(self, companion: Slot) -> set[str]:
+        """The names of those ratings, which come first among a request's files."""
+        return {
+            job.request.files[0].name
+            for job in self.jobs.by_id.values()
+            if set(companion.files()) & set(job.request.files)
+            and (not job.request.is_quick or bool(getattr(job.outcome, "read_as", "")))
+        }
 
     def files_in(self, *slots: str) -> tuple[File, ...]:
         return tuple(file for name in slots for file in self.slots[name].files())

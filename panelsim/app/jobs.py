@@ -42,6 +42,7 @@ class Request:
     files: tuple[File, ...] = ()
     is_quick: bool = False  # quick requests take turns, so that typing does not start many workers
     title: str = field(default="", compare=False, repr=False)
+    fit: "Request | None" = field(default=None, compare=False, repr=False)  # of a scenario to its ratings
 
 
 class Job:

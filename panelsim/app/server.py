@@ -1,4 +1,4 @@
-"""Starting the app on this machine, and stopping it without leaving anything behind."""
+"""Starting the app on this machine, and stopping it without leaving the user's files behind."""
 
 import asyncio
 import mimetypes
@@ -21,14 +21,15 @@ from panelsim.app.transfer import routes
 from panelsim.app.workers import Workers
 from panelsim.runtime.errors import InputError
 
-_GREETING = """panelsim is at {}
+_GREETING = """panelsim is at {address}
 Keep that address to yourself, and this window open. Ctrl-C stops the app.
-Download what you want to keep first: stopping removes every file that the app holds."""
+Designs and plans are kept in {keep_in}
+The files that you give and their analyses are removed when the app stops."""
 
 
-def serve(port: int, *, open_browser: bool) -> None:
+def serve(port: int, keep_in: Path, *, open_browser: bool) -> None:
     with _listening(port) as listener, private_folder() as folder:
-        asyncio.run(_serve(listener, folder, open_browser))
+        asyncio.run(_serve(listener, folder, keep_in, open_browser))
 
 
 def _listening(port: int) -> socket.socket:
@@ -45,10 +46,10 @@ def _listening(port: int) -> socket.socket:
     return listener
 
 
-async def _serve(listener: socket.socket, folder: Path, open_browser: bool) -> None:
+async def _serve(listener: socket.socket, folder: Path, keep_in: Path, open_browser: bool) -> None:
     os.environ["SHINY_OTEL_COLLECT"] = "none"  # even where the machine is set up to collect traces
     mimetypes.add_type("text/javascript", ".js")  # Windows's registry may call it plain text
-    desk = Desk(folder, workers := Workers())
+    desk = Desk(folder, keep_in, workers := Workers())
     site = Starlette(routes=[*routes(desk), Mount("/", shiny_app(desk))])
     guard = Guard(site, listener.getsockname()[1])
     config = uvicorn.Config(
@@ -59,7 +60,7 @@ async def _serve(listener: socket.socket, folder: Path, open_browser: bool) -> N
         signal.signal(getattr(signal, name), lambda *_: setattr(server, "should_exit", True))
     try:
         workers.keep_one_ready()
-        print(_GREETING.format(guard.address), flush=True)
+        print(_GREETING.format(address=guard.address, keep_in=keep_in), flush=True)
         if open_browser:
             threading.Thread(target=_open, args=(guard.address, folder), daemon=True).start()
         await server.serve([listener])

@@ -15,7 +15,7 @@ from panelsim.app.desk import Desk
 from panelsim.app.folder import safe_name
 from panelsim.app.guard import REPORT_POLICY
 from panelsim.app.jobs import Job, changing
-from panelsim.app.work.commands import OUT, SCENARIO, Finished
+from panelsim.app.work.commands import OUT, Finished
 from panelsim.files.text import check_size
 from panelsim.runtime.errors import InputError
 
@@ -76,11 +76,7 @@ async def _receive(request: Request, path: Path, size: int) -> None:
 
 
 def _zipped(folder: Path, done: Finished) -> bytes:
-    """Without the user's own files, whose other columns must not travel with the results."""
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name in done.files:
-            archive.write(folder / OUT / name, f"{OUT}/{name}")
-        archive.writestr("command.txt", done.command + "\n")
-        if done.scenario:
-            archive.writestr(SCENARIO, done.scenario)
+        for name, data in done.contents(folder):
+            archive.writestr(name, data)
     return content.getvalue()

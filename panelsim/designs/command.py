@@ -23,7 +23,9 @@ def design(
         Path | None, typer.Argument(metavar="[FILE]", help="Your own design, to check and make sheets for.")
     ] = None,
     products: Annotated[
-        str | None, _option("N|NAMES", "A count, or names between commas. By default, the profile's.")
+        list[str] | None,
+        _option("N|NAMES", "A count, or names between commas. If a name has a comma in it, repeat the "
+                "option for each product. By default, the profile's."),
     ] = None,
     per_assessor: Annotated[int | None, _option("N", "Different products for each. By default, all.")] = None,
     assessors: Annotated[int | None, _option("N", "The size of the panel.")] = None,
@@ -115,9 +117,12 @@ def _assessors(ids: Path | None, count: int | None) -> int | list[str] | None:
     return listed
 
 
-def _products(typed: str | None, profiled: list[str] | None) -> int | list[str] | None:
-    if typed is None:
+def _products(given: list[str] | None, profiled: list[str] | None) -> int | list[str] | None:
+    if not given:
         return profiled
+    if len(given) > 1:
+        return [name.strip() for name in given]
+    (typed,) = given
     if not typed.strip().removeprefix("-").isdecimal():
         return [name.strip() for name in typed.split(",")]
     if profiled is not None and len(profiled) != int(typed):

@@ -30,6 +30,10 @@ _SHEETS = (
     "data-collection system can import serving_codes.csv or serving_numbers.csv, which key.csv explains. "
     "Keep design.csv: it turns the codes back into names."
 )
+_CODES_FOR_NAMES = (
+    "The products' names look like blinding codes, and this wave gives them new ones. If they are codes, do "
+    "not use these sheets: make the wave again, with the earlier design.csv as the key to the codes."
+)
 _EFFICIENCY = (
     "A-efficiency is the mean variance of a difference between two products in a perfectly balanced design "
     "of the same sizes, divided by that in this design. Warm-up samples count as portions but not in any "
@@ -45,15 +49,18 @@ def findings(design: Design, plotted: bool = True) -> Findings:
     balance = [Section("Balance", exact + apart, design.plot() if plotted else None, counts)]
     if design.kind == WAVE:
         chances = "Each product's chance so far, and the assessors who get it in this wave."
+        shown = tables["chances"].assign(chance=tables["chances"]["chance"].map("{:.0%}".format))
         balance = [
-            Section("Who could still win", chances, table=tables["chances"]),
+            Section("Who could still win", chances, table=shown),
             Section("Balance", "Products are served unequally on purpose.", balance[0].figure),
         ]
-    spares = f"With warm-up samples, and {design.spare:g}% of spares, rounded up for each code."
+    spares = f"Spares are {design.spare:g}% of the portions, rounded up for each code."
+    spares += " Warm-up samples are included." * bool((design.position == 0).any())
+    portions = tables["portions"].rename(columns=lambda name: name.replace("_", " "))
     sections = [
         *balance,
         *_sensory_spread(summary.get("sensory_spread", {})),
-        Section("Portions to prepare", spares, table=tables["portions"]),
+        Section("Portions to prepare", spares, table=portions),
         Section("The first trays", _SHEETS, table=_first_trays(tables["design"])),
     ]
     others = {"file": design.read_as, WAVE: _WAVE, WAVES: _WAVE}
@@ -68,11 +75,15 @@ def findings(design: Design, plotted: bool = True) -> Findings:
 def with_earlier_waves(found: Findings, earlier: pd.DataFrame | None) -> Findings:
     """With one design that decodes the ratings of every wave so far."""
     wave = found.tables["design"]
+    if earlier is None and wave["product"].astype(str).str.fullmatch(r"\d{3}").all():
+        return found.adding(_CODES_FOR_NAMES)
     if earlier is None or not set(wave) <= set(earlier):
         return found
     joined = pd.concat([earlier[list(wave)], wave], ignore_index=True)
     found = replace(found, tables={**found.tables, "all_waves": joined})
-    return found.adding("Add this wave's ratings to the same file, and read it with --design all_waves.csv.")
+    return found.adding(
+        "Add this wave's ratings to the same file. Its key to the codes is now all_waves.csv."
+    )
 
 
 def _sensory_spread(spreads: dict[int, float]) -> list[Section]:

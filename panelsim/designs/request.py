@@ -63,7 +63,7 @@ def check_sizes(products: int, size: int, assessors: int, sessions: int, replica
 def check_connectable(products: int, size: int, assessors: int) -> None:
     if assessors * (size - 1) < products - 1:
         raise InputError(
-            f"{assessors} assessors with {size} products each cannot connect {products} products. Products "
+            f"A panel of {assessors} with {size} products each cannot connect {products} products. Products "
             f"are compared through assessors who taste both; that takes {products - 1} links, and each "
             f"assessor adds at most {size - 1}. Use at least {-(-(products - 1) // (size - 1))} assessors, "
             "or serve more each."

@@ -62,10 +62,10 @@ class Verdict:
         positions, carry = balance.order_spreads
         return [
             self._sizes(),
-            f"Those with the best chance are served most: {favoured}."
+            f"Those with the best chance are served most: {favoured} of them."
             + (f" This wave leaves out {listed(resting)}." if resting else ""),
-            f"A product's counts in the positions differ by at most {positions}, and any two products follow "
-            f"each other equally often to within {carry}.",
+            f"Each product takes every serving position equally often, to within {positions}. Any two "
+            f"products follow each other equally often, to within {carry}.",
         ]
 
     def _disconnected(self) -> str:
@@ -107,10 +107,10 @@ class Verdict:
 
     def _advice(self) -> str:
         if self.nearest == [self.balance.n_assessors]:
-            return "A design of kind balanced would be exactly balanced with this many assessors."
+            return "An exactly balanced design exists for this many assessors."
         if self.nearest:
             sizes = " or ".join(f"{size:,}" for size in self.nearest)
-            return f"A design of kind balanced would be exactly balanced with {sizes} assessors."
+            return f"With {sizes} assessors, a design can be exactly balanced."
         if not (self.aims_at_balance and self.balance.could_be_closer):
             return ""
         step = balancing_step(*self.balance.free_sizes)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from contextvars import ContextVar
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -17,8 +18,9 @@ from panelsim.report.command_options import (
     Scheduler,
 )
 
-# The app runs this very command, and sets this to be given the table so far.
+# The app runs this very command, and sets these: to be given the table so far, and to keep the replicates.
 watcher: ContextVar[Callable[[Any], object] | None] = ContextVar("watcher", default=None)
+resume_from: ContextVar[Path | None] = ContextVar("resume_from", default=None)
 
 
 def plan(
@@ -40,7 +42,7 @@ def plan(
     if replicates is not None:
         job.scenario = job.scenario.with_values({"plan.replicates": replicates})
     planned = plan_study(
-        job.scenario, seed, jobs=jobs, scheduler=scheduler, save_in=out / SAVED,
+        job.scenario, seed, jobs=jobs, scheduler=scheduler, save_in=resume_from.get() or out / SAVED,
         tell=lambda sentence: print(sentence, file=sys.stderr), watch=watcher.get(),
     )  # fmt: skip
     job.write_results(findings(planned))

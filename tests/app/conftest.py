@@ -14,6 +14,7 @@ class Running:
     process: subprocess.Popen
     address: str
     temporary: Path
+    kept: Path
 
     @property
     def port(self):
@@ -27,10 +28,11 @@ class Running:
 @contextmanager
 def _started(temporary, *options, **variables):
     environment = os.environ | {"TMPDIR": str(temporary), "LOKY_MAX_CPU_COUNT": "1"} | variables
-    command = [sys.executable, "-m", "panelsim", "app", *options]
+    kept = temporary.with_name(f"{temporary.name} kept")
+    command = [sys.executable, "-m", "panelsim", "app", "--out", kept, *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:
-            yield Running(process, process.stdout.readline().split()[-1], temporary)
+            yield Running(process, process.stdout.readline().split()[-1], temporary, kept)
         finally:
             process.terminate()
 

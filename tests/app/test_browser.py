@@ -127,6 +127,11 @@ def test_analyse_asks_then_reports_and_survives_a_reload(page, command):
     assert screen.locator("img").count() == 0
     assert "--missing 0 --trait Gender --control 'Rye $5' --margin 0.5" in repeated(screen, command)
 
+    screen.get_by_text("The command and scenario file").click()
+    expect(screen.locator(".scenario")).to_contain_text("Calibrated to 152 ratings by 40 assessors")
+    Path("fitted.toml").write_text(screen.locator(".scenario").text_content())
+    assert panelsim.load_scenario("fitted.toml").product_means.argmax() == 0
+
 
 def test_the_words_of_a_scale_are_put_in_order_by_choosing_them(page):
     screen = go_to(page, "Analyse")
@@ -153,7 +158,11 @@ def test_a_plan_from_a_pilot_leads_to_its_sheets(page, command):
     screen.get_by_label("Start from").select_option("pilot")
     give(screen, "Pilot", "pilot.csv", wide_ratings().replace(",0,", ",,"))
     expect(screen.get_by_text("Simulated people, fitted to your pilot")).to_be_visible()
+    expect(screen.get_by_text("ask “Which segments are there?”")).to_be_visible()
     screen.get_by_label("Is a new product no worse?").check()
+    fill(screen, {"An assessor": -1})
+    press(screen, "Find the panel size")
+    expect(screen.locator(".panel.problem")).to_contain_text("“An assessor” is -1")
     screen.get_by_text("Precision").click()
     fill(
         screen,
@@ -183,8 +192,7 @@ def test_a_long_plan_fills_in_stops_and_resumes_in_another_tab(app, page, window
     expect(screen.locator("#plan_state")).to_contain_text(re.compile(r"studies: [\d,]+ of"))
     press(screen, "Cancel")
     expect(screen.get_by_text("The studies simulated so far are kept")).to_be_visible()
-    folder = max(app.temporary.glob("*/jobs/*"), key=lambda each: int(each.name))
-    saved = {file: file.stat().st_mtime_ns for file in folder.glob("results/replicates/**/*.json")}
+    saved = {file: file.stat().st_mtime_ns for file in app.kept.glob("replicates/**/*.json")}
     assert len(saved) >= 40
 
     other = window.new_page()
@@ -192,7 +200,7 @@ def test_a_long_plan_fills_in_stops_and_resumes_in_another_tab(app, page, window
     expect(other.locator("#plan .chart circle")).to_have_count(2)
     press(other, "Resume")
     other.close()
-    while len(list(folder.glob("results/replicates/**/*.json"))) == len(saved):
+    while len(list(app.kept.glob("replicates/**/*.json"))) == len(saved):
         page.wait_for_timeout(300)
     press(screen, "Cancel")
     assert saved == {file: file.stat().st_mtime_ns for file in saved}
@@ -228,6 +236,9 @@ def test_design_by_keyboard_and_then_the_next_wave(page, command):
     assert '--after "so far.csv" --design design.csv' in repeated(screen, command)
     wave = pd.read_csv("results/design.csv")
     assert wave["assessor"].iloc[0] == "A13" and len(wave) == 40 * 3
+    expect(screen.get_by_role("link", name="Key to the codes")).to_have_attribute("download", "all_waves.csv")
+    give(screen, "Ratings so far", "another study.csv", wide_ratings())
+    expect(screen.locator(".held span")).to_have_text(["another study.csv"])
 
     press(screen, "1. Sheets for 12 assessors")
     expect(answer(screen)).to_contain_text("12 assessors each get 3 of 4 products")
@@ -280,20 +291,17 @@ def test_the_example_needs_no_file_and_gives_way_to_one_that_is_dropped(page):
     expect(screen.locator(".held span")).to_have_text(["own.csv"])
 
 
-def test_labels_and_sheets_never_leave_without_their_key(page):
-    screen, saved = go_to(page, "Design"), []
+def test_a_design_s_key_is_kept_where_the_page_says_with_its_names_whole(app, page, command):
+    screen = go_to(page, "Design")
     screen.get_by_label("A new study").check()
-    fill(screen, {"Products: a name on each line, or a count": "Oat\nRye", "Assessors": 4, "Samples each": 2})
+    fill(screen, {"Products, a name on each line": "Oat, rolled\nRye", "Assessors": 4, "Samples each": 2})
     press(screen, "Make the sheets")
-    expect(answer(screen)).to_contain_text("4 assessors")
-    page.on("download", lambda download: saved.append(download.suggested_filename))
-    for name in ("Print cup labels", "Serving sheets"):
-        page.reload()
-        with page.expect_download(lambda download: download.suggested_filename == "design.csv") as key:
-            screen.get_by_role("link", name=name).click()
-        assert set(pd.read_csv(key.value.path())["product"]) == {"Oat", "Rye"}
-    page.wait_for_timeout(300)
-    assert sorted(saved) == ["design.csv", "design.csv", "serving_sheets.xlsx"]
+    expect(answer(screen)).to_contain_text("4 assessors each get all 2")
+    repeated(screen, command)
+    kept = Path(screen.get_by_text("A copy is kept in").inner_text().partition(" in ")[2])
+    assert kept.parent == app.kept
+    assert (kept / "results/design.csv").read_bytes() == Path("results/design.csv").read_bytes()
+    assert set(pd.read_csv("results/design.csv")["product"]) == {"Oat, rolled", "Rye"}
 
 
 def test_watch_calls_a_refused_figure_by_its_label(page):

@@ -1,4 +1,4 @@
-"""Only the person who started the app can reach it, and it leaves nothing behind."""
+"""Only the person who started the app can reach it, and it leaves none of their files behind."""
 
 import http.client
 import os

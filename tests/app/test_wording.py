@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from panelsim.app.parts.sheet_view import question
-from panelsim.app.parts.wording import for_the_page
+from panelsim.app.parts.wording import by_label, for_the_page
+from panelsim.app.work.commands import command_line, run_command
 from panelsim.app.work.sheet import read_sheet
+from panelsim.runtime.errors import InputError
 
 
 def shown(tmp_path, content):
@@ -22,3 +24,11 @@ def test_a_question_with_buttons_does_not_ask_for_an_option(tmp_path):
 def test_advice_on_the_encoding_says_where_to_give_it(tmp_path, content):
     sheet = shown(tmp_path, content)
     assert "under “Read it differently” (--encoding)" in for_the_page(sheet.problem or sheet.read_as)
+
+
+@pytest.mark.parametrize("size", [2.5, 0])
+def test_a_refused_option_is_called_by_its_field_s_label(size):
+    with pytest.raises(InputError) as refusal:
+        run_command(command_line("design", None, {"products": 4, "assessors": 8, "per_assessor": size}))
+    said = by_label(str(refusal.value), {"assessors": "Assessors", "per_assessor": "Samples each"})
+    assert said.startswith("“Samples each” must be a whole number")

@@ -1,5 +1,6 @@
 """What the workers make for the page agrees with the library."""
 
+import os
 from pathlib import Path
 
 import pandas as pd
@@ -7,8 +8,10 @@ import pytest
 
 import panelsim
 from panelsim.app import workers
+from panelsim.app.folder import private_folder
 from panelsim.app.parts.chart import Chart, ticks
-from panelsim.app.work.commands import command_line, run_design
+from panelsim.app.work.commands import command_line
+from panelsim.app.work.designing import run_design
 from panelsim.app.work.planning import run_plan
 from panelsim.app.work.recording import record
 from panelsim.scenario.shipped import examples
@@ -55,7 +58,7 @@ def test_a_warm_up_shows_no_product_and_no_rating(work):
 
 def test_the_curves_end_at_the_plan_s_own_figures(work):
     plan = {"replicates": 6, "vary": {"panel.assessors": [40, 20]}, "goal": {"power": 0.7}}
-    work(run_plan, command_line("plan", "scenario.toml"), SMALL | {"plan": plan}, None, {})
+    work(run_plan, command_line("plan", "scenario.toml"), SMALL | {"plan": plan}, None, {}, Path("kept"))
     (curves,) = [value for kind, value in work.told if kind == "curves"][-1]
     table = pd.read_csv("results/plan.csv").sort_values("assessors")
     assert curves.goal == 0.7
@@ -66,9 +69,32 @@ def test_the_curves_end_at_the_plan_s_own_figures(work):
 
 def test_a_design_s_scenario_serves_its_sheets_warm_up_and_sittings_included(work):
     options = {"products": "-20% salt,Rye,Spelt,Plain", "assessors": 8, "warm_up": "water", "sessions": 2}
-    Path("scenario.toml").write_text(work(run_design, command_line("design", None, options)).scenario)
-    served = panelsim.simulate("scenario.toml").design.table()
+    kept = work(run_design, command_line("design", None, options), Path("kept")).kept
+    served = panelsim.simulate(kept / "scenario.toml").design.table()
     assert served["code"].astype(int).tolist() == pd.read_csv("results/design.csv")["code"].tolist()
+
+
+def test_a_plan_is_kept_privately_and_resumes_after_the_app_has_stopped(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    kept, plan = tmp_path / "kept", {"replicates": 3, "vary": {"panel.assessors": [20]}}
+    arguments = (command_line("plan", "scenario.toml"), SMALL | {"plan": plan}, None, {}, kept)
+    saved, tables = [], []
+    for _ in range(2):
+        with private_folder() as folder:
+            copy = workers.attempt(lambda _: None, folder, run_plan, arguments)[1].kept
+            os.chdir(tmp_path)
+        saved.append({file: file.stat().st_mtime_ns for file in kept.glob("replicates/**/*.json")})
+        tables.append((copy / "results/plan.csv").read_text())
+    assert saved[0] and saved[0] == saved[1] and tables[0] == tables[1]
+    assert os.name == "nt" or {each.stat().st_mode & 0o777 for each in (kept, *kept.iterdir())} == {0o700}
+
+
+def test_no_sheets_are_given_whose_key_could_not_be_kept(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a file").touch()
+    arguments = (command_line("design", None, {"products": 3, "assessors": 6}), tmp_path / "a file")
+    kind, message = workers.attempt(lambda _: None, tmp_path, run_design, arguments)
+    assert kind == "failed" and "cannot be kept in" in message
 
 
 def test_a_chart_places_points_on_its_axes_and_keeps_names_as_text():

@@ -150,6 +150,8 @@ def test_coded_sheets_come_back_wave_after_wave(command, tmp_path):
     columns = ["assessor", "position", "product", "rating"]
     back = panelsim.read_ratings(ratings, design=out / key)[columns]
     assert sorted(back.itertuples(index=False)) == sorted(pd.concat(filled)[columns].itertuples(index=False))
+    keyless = command("design", "--after", ratings, "--assessors", 10, "--out", tmp_path / "keyless")
+    assert "look like blinding codes" in keyless.out and "look like" not in made.out
 
 
 def test_a_dead_heat_between_well_known_leaders_is_a_reason_to_stop():

@@ -61,12 +61,13 @@ class Form:
         self, name: str, label: str, usual: float | None = None, step: float = 1, blank: str = ""
     ) -> Tag:
         """`blank` says what an empty field means."""
+        self._desk.labels[name] = label
         field = ui.input_numeric(name, label, self.value(name, usual), step=step, width="100%")
         field.children[-1].attrs["placeholder"] = blank  # type: ignore[union-attr]
         return field
 
-    def text(self, name: str, label: str, blank: str = "") -> Tag:
-        return ui.input_text(name, label, self.value(name, ""), placeholder=blank, width="100%")
+    def text(self, name: str, label: str) -> Tag:
+        return ui.input_text(name, label, self.value(name, ""), width="100%")
 
     def lines(self, name: str, label: str, usual: str) -> Tag:
         return ui.input_text_area(

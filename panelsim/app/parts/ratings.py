@@ -11,7 +11,7 @@ from panelsim.app.parts import results, sheet_view
 from panelsim.app.parts.form import Form
 from panelsim.app.parts.tab import Tab
 from panelsim.app.work import examples
-from panelsim.app.work.commands import command_line
+from panelsim.app.work.commands import command_line, run_command
 from panelsim.app.work.sheet import Sheet, read_sheet
 from panelsim.files.questions import Choice
 from panelsim.runtime.errors import InputError
@@ -39,14 +39,16 @@ def sheet_output(name: str) -> TagChild:
 
 
 class Ratings:
-    """`name` is its slot's. The example has so many `assessors`, and brings its recipes to `recipes`."""
+    """`name` is its slot's, and `companions` are the slots besides the key's that hold the study's files.
 
-    def __init__(
-        self, tab: Tab, name: str, assessors: int, *, recipes: str | None = None, traits: bool = False
-    ) -> None:
+    The example has so many `assessors`, and brings its recipes to the first companion.
+    """
+
+    def __init__(self, tab: Tab, name: str, assessors: int, *companions: str, traits: bool = False) -> None:
         self._tab, self._name, self._traits = tab, name, traits
         self.slot, self.key = tab.desk.slots[name], tab.desk.slots[f"{name}_key"]
-        self._offer_example(assessors, recipes)
+        self.slot.companions = [self.key, *(tab.desk.slots[each] for each in companions)]
+        self._offer_example(assessors, next(iter(companions), None))
         self._show()
         self._take_answers()
 
@@ -73,6 +75,9 @@ class Ratings:
         if under:
             return command_line(name, None, {under: self.slot.name} | self.options() | options)
         return command_line(name, self.slot.name, self.options() | options)
+
+    def calibration(self) -> Request:
+        return Request(run_command, (self.command("calibrate", {"trait": None}),), self.files)
 
     def _job(self) -> Job | None:
         if not self.slot.name:
@@ -153,7 +158,8 @@ class Ratings:
             if (job := making()) and job.state() == "done":
                 with reactive.isolate():
                     making.set(None)
-                    self.key.clear()
+                    for companion in self.slot.companions:
+                        companion.clear()
                     self.slot.put(File(examples.RATINGS, job.folder / examples.RATINGS))
                     if recipes:
                         tab.desk.slots[recipes].put(File(examples.RECIPES, job.folder / examples.RECIPES))

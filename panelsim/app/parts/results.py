@@ -1,6 +1,6 @@
 """A screen's command: its progress, its report and downloads, and how to repeat it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from urllib.parse import quote
 
 from htmltools import Tag, TagChild
@@ -9,17 +9,17 @@ from shiny import reactive, ui
 from panelsim.app.jobs import Job, Request
 from panelsim.app.parts.form import button, hint
 from panelsim.app.parts.tab import Tab
+from panelsim.app.parts.wording import by_label
 from panelsim.app.work.commands import SCENARIO, Finished
 from panelsim.runtime.errors import InputError
 
 DOWNLOADS = {
     "serving_sheets.xlsx": "Serving sheets",
     "design.csv": "Key to the codes",
-    "all_waves.csv": "Key to all waves",
+    "all_waves.csv": "Key to the codes",
     "report.html": "Report",
     "results.xlsx": "Tables for Excel",
 }
-_CODED = ("cup_labels.html", "serving_sheets.xlsx")
 _STATES = {"running": " (running)", "failed": " (failed)", "cancelled": " (stopped)", "done": ""}
 
 
@@ -48,21 +48,26 @@ def waiting(text: str) -> Tag:
     return card(ui.p(text, role="status"), ui.tags.progress(aria_label=text))
 
 
-def repeat(command: str, scenario: str | None, about: str) -> Tag:
-    link = f"data:application/toml;charset=utf-8,{quote(scenario or '')}"
-    file = ui.TagList(
+def scenario_file(text: str | None) -> TagChild:
+    if text is None:
+        return None
+    link = f"data:application/toml;charset=utf-8,{quote(text)}"
+    return ui.TagList(
         ui.div(ui.h3(SCENARIO), ui.a("Download", href=link, download=SCENARIO, class_="plain"), class_="bar"),
-        ui.pre(ui.code(scenario), class_="scenario", tabindex="0"),
+        ui.pre(ui.code(text), class_="scenario", tabindex="0"),
     )
+
+
+def repeat(command: str, scenario: TagChild, about: str) -> Tag:
     return ui.tags.details(
-        ui.tags.summary("The command and scenario file" if scenario else "The command that repeats this"),
+        ui.tags.summary("The command and scenario file"),
         hint(about),
         ui.div(
             ui.pre(ui.code(command), class_="command"),
             ui.tags.button("Copy", type="button", class_="plain copy"),
             class_="bar",
         ),
-        file if scenario else None,
+        scenario,
         class_="panel repeat",
     )
 
@@ -75,16 +80,19 @@ def report(job: Job) -> Tag:
 
 
 def show_progress(
-    tab: Tab, name: str, job_of: Callable[[], Job | None], reword: Callable[[str], str] = str
+    tab: Tab, name: str, job_of: Callable[[], Job | None], fields: Callable[[], Mapping[str, str]] = dict
 ) -> None:
-    """Fills the output `name` while the job runs, and says so if it fails or is stopped."""
+    """Fills the output `name` while the job runs, and says so if it fails or is stopped.
+
+    `fields` gives the field behind each option or scenario key that a refusal could name.
+    """
 
     @tab.draws(name)
     def _() -> TagChild:
         if (job := job_of()) is None or job.state() == "done":
             return None
         if job.state() == "failed":
-            return problem(reword(job.outcome))
+            return problem(by_label(job.outcome, tab.labels(fields())))
         if job.state() == "cancelled":
             kept = " The studies simulated so far are kept." * bool(job.told["curves"]())
             resume = button("Resume", f"{name}_resume", look="primary")
@@ -113,13 +121,16 @@ def show_progress(
             job.start()
 
 
-def connect(tab: Tab, screen: str, ask: Callable[[], Request], about: str, *more: TagChild) -> None:
+def connect(
+    tab: Tab, screen: str, ask: Callable[[], Request], fields: Callable[[], Mapping[str, str]], about: str,
+    *more: TagChild,
+) -> None:  # fmt: skip
     """`ask` gives the request that the fields describe, or raises InputError with what is lacking.
 
-    `about` introduces the command, and `more` stands beside the downloads.
+    `fields` is as in `show_progress`, `about` introduces the command, and `more` stands by the downloads.
     """
     shelf, pressed = tab.desk.shelves[screen], reactive.value(False)
-    show_progress(tab, f"{screen}_state", shelf.shown)
+    show_progress(tab, f"{screen}_state", shelf.shown, fields)
     tab.on(f"{screen}_show")(
         lambda chosen: shelf.shown.set(next((job for job in shelf.jobs() if job.id == chosen), None))
     )
@@ -174,11 +185,16 @@ def connect(tab: Tab, screen: str, ask: Callable[[], Request], about: str, *more
         if (job := shelf.shown()) is None:
             return None
         if job.state() != "done":
-            return repeat(job.request.arguments[0], job.told["scenario"](), about)
+            return repeat(job.request.arguments[0], scenario_file(job.told["scenario"]()), about)
         done: Finished = job.outcome
         return ui.TagList(
-            ui.div(_downloads(screen, job, done), more, class_="downloads"),
-            repeat(done.command, done.scenario, about),
+            ui.div(
+                _downloads(screen, job, done),
+                more,
+                hint(f"A copy is kept in {done.kept}") if done.kept else None,
+                class_="downloads",
+            ),
+            repeat(done.command, scenario_file(done.scenario) or ui.output_ui(f"{screen}_fitted"), about),
             report(job),
         )
 
@@ -188,15 +204,12 @@ def _downloads(screen: str, job: Job, done: Finished) -> list[Tag]:
     links = [
         ui.a("Download everything", href=f"{folder}.zip", download=f"panelsim-{screen}.zip", class_="primary")
     ]
-    key = "all_waves.csv" if "all_waves.csv" in done.files else "design.csv"
-
-    def link(name: str, label: str, **how: str) -> Tag:
-        """Whatever puts codes on cups brings their key along, since the app's own copy goes when it stops."""
-        brings = f"{folder}/{key}" if name in _CODED else None
-        return ui.a(label, {**how}, href=f"{folder}/{name}", class_="plain", data_key=brings)
-
     if "cup_labels.html" in done.files:
-        links.append(link("cup_labels.html", "Print cup labels", target="_blank"))
+        links.append(
+            ui.a("Print cup labels", href=f"{folder}/cup_labels.html", target="_blank", class_="plain")
+        )
+    # A later wave's own key would not decode the earlier ratings.
+    names = {label: name for name, label in DOWNLOADS.items() if name in done.files}
     return links + [
-        link(name, label, download=name) for name, label in DOWNLOADS.items() if name in done.files
+        ui.a(label, href=f"{folder}/{name}", download=name, class_="plain") for label, name in names.items()
     ]

@@ -1,6 +1,6 @@
 """One browser tab's connection to the desk."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from htmltools import TagChild
@@ -23,6 +23,10 @@ class Tab:
 
     def __getitem__(self, field: str) -> Any:
         return self.session.input[field]()
+
+    def labels(self, fields: Mapping[str, str]) -> dict[str, str]:
+        """The labels of those fields that are filled in. A blank one cannot be what was refused."""
+        return {key: self.desk.labels[name] for key, name in fields.items() if self[name] is not None}
 
     def draws(self, output: str) -> Callable[[Function], Function]:
         """The function fills that output, again whenever anything that it reads changes."""

@@ -7,19 +7,19 @@ from panelsim.app.jobs import Request
 from panelsim.app.parts import ratings, results
 from panelsim.app.parts.form import Form, button, folded, group, hint, row, screen
 from panelsim.app.parts.tab import Tab
-from panelsim.app.work.commands import run_command
+from panelsim.app.work.commands import OUT, SCENARIO, run_command
 from panelsim.files.questions import Choice
 
 RATINGS = "analyse_ratings"
 FILES = {
-    "products": ("Recipes", "A row a product, a column an ingredient"),
+    "products": ("Recipes", "Ingredients, in a row for each product"),
     "profile": ("Sensory profile", "Attributes, as means or raw scores"),
-    "people": ("Traits", "A row an assessor: age, region, habits"),
+    "people": ("Traits", "Each assessor's age, region or habits"),
 }
 _NO_CONTROL = {"": "None"}
 _REPEAT = (
-    "Run this in the folder that holds your files. An analysis needs no scenario file; "
-    "“Plan the next study” fits one to these ratings."
+    "Run this in the folder that holds your files. The analysis needs no scenario file. "
+    "The one below describes simulated people who rate like yours, for planning or watching a study."
 )
 
 
@@ -54,15 +54,28 @@ def layout(form: Form) -> TagChild:
 
 def connect(tab: Tab) -> None:
     slots = tab.desk.slots
-    given = ratings.Ratings(tab, RATINGS, 420, recipes="analyse_products", traits=True)
+    given = ratings.Ratings(tab, RATINGS, 420, *(f"analyse_{option}" for option in FILES), traits=True)
 
     def ask() -> Request:
         options = {option: slots[f"analyse_{option}"].name for option in FILES}
         options |= {option: tab[f"analyse_{option}"] for option in ("control", "margin", "size", "keep")}
         files = (*given.files, *tab.desk.files_in(*(f"analyse_{option}" for option in FILES)))
-        return Request(run_command, (given.command("analyse", options),), files, title=given.slot.name or "")
+        command = given.command("analyse", options)
+        return Request(run_command, (command,), files, title=given.slot.name or "", fit=given.calibration())
 
-    results.connect(tab, "analyse", ask, _REPEAT, button("Plan the next study", "analyse_to_plan"))
+    onwards = button("Plan the next study", "analyse_to_plan")
+    results.connect(tab, "analyse", ask, lambda: {"size": "analyse_size"}, _REPEAT, onwards)
+
+    @tab.draws("analyse_fitted")
+    def _() -> TagChild:
+        if not ((shown := tab.desk.shelves["analyse"].shown()) and shown.request.fit):
+            return None
+        job = tab.desk.jobs.of(shown.request.fit)
+        if job.state() == "done":
+            return results.scenario_file((job.folder / OUT / SCENARIO).read_text(encoding="utf-8"))
+        if job.state() == "failed":
+            return hint(f"No scenario could be fitted to these ratings. {job.outcome}")
+        return hint("Fitting simulated people to these ratings…")
 
     @tab.draws("analyse_welcome")
     def _() -> TagChild:

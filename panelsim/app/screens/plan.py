@@ -7,7 +7,8 @@ from panelsim.app.parts import ratings, results, scenarios
 from panelsim.app.parts.curves import draw_curves
 from panelsim.app.parts.form import Form, button, folded, group, hint, row, screen, when
 from panelsim.app.parts.tab import Tab
-from panelsim.app.screens.plan_fields import COSTS, QUESTIONS, ask, calibration, recommended
+from panelsim.app.parts.wording import for_the_page
+from panelsim.app.screens.plan_fields import COSTS, QUESTIONS, ask, calibration, fields, recommended
 
 PILOT = "plan_pilot"
 _SOURCES = {"fields": "A few facts", "pilot": "A pilot's ratings", **scenarios.SOURCES}
@@ -16,7 +17,7 @@ _REPEAT = "Save the scenario file, with any files that it names, and run this in
 
 def layout(form: Form) -> TagChild:
     number = form.number
-    fields: list[TagChild] = [
+    settings: list[TagChild] = [
         form.menu("plan_source", "Start from", _SOURCES),
         when(
             "plan_source",
@@ -52,7 +53,7 @@ def layout(form: Form) -> TagChild:
                 "plan_question",
                 ["right_count", "launch_loss"],
                 row(
-                    number("plan_segments", "Segments you expect", 2),
+                    number("plan_segments", "Likely segments", 2),
                     number("plan_separation", "Points apart", 2, 0.1),
                 ),
             ),
@@ -79,7 +80,7 @@ def layout(form: Form) -> TagChild:
         ),
     ]
     return screen(
-        "plan", "Plan a study", fields, results.action("plan", "Find the panel size"),
+        "plan", "Plan a study", settings, results.action("plan", "Find the panel size"),
         ui.output_ui("plan_welcome"),
         when("plan_source", "pilot", ratings.question_output(PILOT), ui.output_ui("plan_calibrating")),
         results.outputs("plan", ui.output_ui("plan_curves")),
@@ -90,7 +91,9 @@ def layout(form: Form) -> TagChild:
 def connect(tab: Tab) -> None:
     pilot, shelf = ratings.Ratings(tab, PILOT, 60), tab.desk.shelves["plan"]
     results.show_progress(tab, "plan_calibrating", lambda: calibration(tab, pilot))
-    results.connect(tab, "plan", lambda: ask(tab, pilot), _REPEAT, ui.output_ui("plan_next"))
+    results.connect(
+        tab, "plan", lambda: ask(tab, pilot), lambda: fields(tab), _REPEAT, ui.output_ui("plan_next")
+    )
 
     @reactive.effect
     async def _() -> None:
@@ -135,11 +138,14 @@ def connect(tab: Tab) -> None:
         if not ((job := calibration(tab, pilot)) and job.state() == "done"):
             return None
         link = ui.a("Open the report on the fit", href=f"results/{job.id}/report.html", target="_blank")
-        said = [ui.p(each) for each in job.outcome.summary["answer"]]
+        said = [ui.p(for_the_page(each)) for each in job.outcome.summary["answer"]]
         return results.card(
             ui.h2("Simulated people, fitted to your pilot"),
             said,
-            ui.div(ui.code(job.outcome.command), link, class_="bar"),
+            link,
+            ui.tags.details(
+                ui.tags.summary("The command that repeats the fit"), ui.code(job.outcome.command)
+            ),
         )
 
     @tab.draws("plan_curves")

@@ -6,7 +6,7 @@ from panelsim.app.folder import File
 from panelsim.app.jobs import Job, Request
 from panelsim.app.parts import ratings, scenarios
 from panelsim.app.parts.tab import Tab
-from panelsim.app.work.commands import OUT, SCENARIO, command_line, run_command
+from panelsim.app.work.commands import OUT, SCENARIO, command_line
 from panelsim.app.work.planning import run_plan
 from panelsim.app.work.scenarios import Source
 from panelsim.runtime.errors import InputError
@@ -20,13 +20,34 @@ QUESTIONS = {
     "own": "The scenario's own question",
 }
 COSTS = {"assessor": "An assessor", "sitting": "A sitting", "serving": "A serving"}
+_FIELDS = {
+    **{f"plan.costs.{key}": f"plan_{key}_cost" for key in COSTS},
+    "plan.replicates": "plan_replicates",
+}
+_QUESTION_FIELDS = {
+    **{f"plan.{key}": f"plan_{key}" for key in ("difference", "margin", "line_size")},
+    "plan.goal.launch_loss": "plan_loss",
+    "design.per_assessor": "plan_per_assessor",
+}
+_FACT_FIELDS = {
+    "products.count": "plan_products",
+    "scale.high": "plan_points",
+    "panel.segments": "plan_segments",
+    "panel.separation": "plan_separation",
+}
+
+
+def fields(tab: Tab) -> dict[str, str]:
+    """The field behind each scenario key that the screen sets."""
+    asked = {} if tab["plan_question"] == "own" else _QUESTION_FIELDS
+    return _FIELDS | asked | (_FACT_FIELDS if tab["plan_source"] == "fields" else {})
 
 
 def calibration(tab: Tab, pilot: ratings.Ratings) -> Job | None:
     """It starts as soon as the pilot has been read."""
     if not ((sheet := pilot.sheet()) and sheet.read_as):
         return None
-    return tab.desk.jobs.of(Request(run_command, (pilot.command("calibrate", {}),), pilot.files))
+    return tab.desk.jobs.of(pilot.calibration())
 
 
 def recommended(job: Job | None) -> dict[str, Any] | None:
@@ -58,21 +79,21 @@ def ask(tab: Tab, pilot: ratings.Ratings) -> Request:
         source = files[0].name
         if source == SEEKING_SEGMENTS and tab["plan_source"] == "pilot":
             question = None
-    values = {f"plan.costs.{key}": tab[f"plan_{key}_cost"] for key in COSTS}
-    values |= {"plan.replicates": tab["plan_replicates"], "design.per_assessor": tab["plan_per_assessor"]}
+    values = {key: tab[field] for key, field in _FIELDS.items()}
+    if tab["plan_source"] == "fields" and goal in ("right_count", "launch_loss"):
+        values["plan.redraw"] = True  # the facts do not say how close the best products are
     if question is None and goal == "right_count":
         values["plan.goal"] = _question(tab, goal)["goal"]
-    if goal == "own":
-        del values["design.per_assessor"]
+    if goal != "own":
+        values["design.per_assessor"] = tab["plan_per_assessor"]
     typed = {key: value for key, value in values.items() if value is not None}
-    return Request(
-        run_plan, (command_line("plan", SCENARIO), source, question, typed), files, title=QUESTIONS[goal]
-    )
+    arguments = (command_line("plan", SCENARIO), source, question, typed, tab.desk.keep_in)
+    return Request(run_plan, arguments, files, title=QUESTIONS[goal])
 
 
 def _needed(tab: Tab, field: str) -> Any:
     if (value := tab[f"plan_{field}"]) is None:
-        raise InputError(f"Fill in the {field.replace('_', ' ')} on the left.")
+        raise InputError(f"Fill in “{tab.desk.labels[f'plan_{field}']}”.")
     return value
 
 
@@ -96,7 +117,7 @@ def _facts(tab: Tab, goal: str) -> dict[str, Any]:
 
 
 def _fitted(tab: Tab, pilot: ratings.Ratings, goal: str) -> File:
-    pilot.command("calibrate", {})  # which says what is lacking
+    pilot.calibration()  # which says what is lacking
     if not ((job := calibration(tab, pilot)) and job.state() == "done"):
         raise InputError("The simulated people have not been fitted to the pilot yet.")
     name = SEEKING_SEGMENTS if goal == "right_count" and SEEKING_SEGMENTS in job.outcome.files else SCENARIO

@@ -1,7 +1,6 @@
 """Watch a panel: a simulated session, one serving at a time."""
 
 import functools
-import re
 from typing import Any
 
 from htmltools import TagChild
@@ -29,8 +28,13 @@ _BEHAVIOUR = {
     "watch_bonus": ("first_bonus.initial", "First-sample bonus", 0.25),
     "watch_tau": ("tau", "Samples to tire", 1),
     "watch_mood": ("mood.final", "Mood when tired", 0.25),
-    "watch_sensitivity": ("sensitivity.final", "Sensitivity then", 0.1),
+    "watch_sensitivity": ("sensitivity.final", "Tired sensitivity", 0.1),
     "watch_careless": ("careless", "Share who guess", 0.05),
+}
+_FIELDS = {
+    f"panel.behaviour.{part}": name
+    for name, (key, _, _) in _BEHAVIOUR.items()
+    for part in (key, key.split(".")[0])
 }
 _REPEAT = (
     "Save the scenario file and run this in the same folder. It writes these ratings, and everyone else's."
@@ -80,13 +84,16 @@ def connect(tab: Tab) -> None:
             return None
         return recording, min(served(), len(recording.places)), min(chosen(), len(recording.people) - 1)
 
-    results.show_progress(tab, "watch_state", job, lambda message: _by_label(tab, message))
+    results.show_progress(tab, "watch_state", job, lambda: _FIELDS)
     tab.draws("watch_lacking")(lambda: results.card(ui.p(each)) if isinstance(each := asked(), str) else None)
     tab.draws("watch_booths")(lambda: (state := now()) and session_view.booths(*state))
     tab.draws("watch_person")(lambda: (state := now()) and session_view.person(*state))
     tab.draws("watch_repeat")(
         lambda: (
-            (each := latest()) and results.repeat(command_line("simulate", SCENARIO), each.scenario, _REPEAT)
+            (each := latest())
+            and results.repeat(
+                command_line("simulate", SCENARIO), results.scenario_file(each.scenario), _REPEAT
+            )
         )
     )
     tab.draws("watch_play_button")(
@@ -134,16 +141,6 @@ def _values(tab: Tab) -> dict[str, Any]:
     values = {"panel.behaviour": {"preset": tab["watch_preset"]}} if tab["watch_preset"] else {}
     typed = {f"panel.behaviour.{key}": tab[name] for name, (key, _, _) in _BEHAVIOUR.items()}
     return values | {key: value for key, value in typed.items() if value is not None}
-
-
-def _by_label(tab: Tab, message: str) -> str:
-    """A refused figure is called what the page calls it, if it was typed there."""
-    for name, (key, label, _) in _BEHAVIOUR.items():
-        if tab[name] is not None:
-            message = re.sub(
-                rf"panel\.behaviour\.({key}|{key.split('.')[0]})(?!\.?\w)", f"“{label}”", message
-            )
-    return message
 
 
 def _in_use(recording: Recording) -> dict[str, object]:

@@ -51,17 +51,6 @@ document.addEventListener("click", ({ target, detail }) => {
   }
 });
 
-// However labels or sheets are opened, the key to their codes is saved too, once.
-const savedKeys = new Set();
-for (const type of ["click", "auxclick", "contextmenu"]) {
-  document.addEventListener(type, ({ target }) => {
-    const key = target.closest("a[data-key]")?.dataset.key;
-    if (!key || savedKeys.has(key)) return;
-    savedKeys.add(key);
-    Object.assign(document.createElement("a"), { href: key, download: "" }).click();
-  });
-}
-
 document.addEventListener("submit", (event) => {
   event.preventDefault();
   const fields = event.target.querySelectorAll("input, select");

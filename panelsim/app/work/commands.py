@@ -2,13 +2,12 @@
 
 import json
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import tomli_w
 import typer
 
 from panelsim.files.questions import Choice, pasteable
@@ -26,6 +25,15 @@ class Finished:
     summary: dict[str, Any]
     files: list[str]  # in OUT
     scenario: str | None = None  # the text of SCENARIO
+    kept: Path | None = None  # a copy that outlasts the app
+
+    def contents(self, folder: Path) -> Iterator[tuple[str, bytes]]:
+        """Without the user's own files in `folder`, whose other columns must not travel with the results."""
+        for name in self.files:
+            yield f"{OUT}/{name}", (folder / OUT / name).read_bytes()
+        yield "command.txt", f"{self.command}\n".encode()
+        if self.scenario:
+            yield SCENARIO, self.scenario.encode()
 
 
 def command_line(name: str, file: str | None = None, options: Mapping[str, Any] | None = None) -> str:
@@ -48,13 +56,3 @@ def run_command(command: str) -> Finished:
         raise InputError(error.format_message()) from None
     files = [each.name for each in sorted(Path(OUT).iterdir()) if each.is_file() and each.name[0] != "."]
     return Finished(command, json.loads(Path(OUT, "summary.json").read_bytes()), files)
-
-
-def run_design(command: str) -> Finished:
-    """With a scenario in which simulated people are served this very design."""
-    finished = run_command(command)
-    tables = {
-        "products": {"names": finished.summary["inputs"]["products"]},
-        "design": {"file": f"{OUT}/design.csv"},
-    }
-    return replace(finished, scenario=tomli_w.dumps(tables))

@@ -1,11 +1,14 @@
 """A plan for the question on the screen, with its curves as they fill in."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from panelsim.app.work.commands import Finished, run_command
+from panelsim.app.work.keeping import keep, kept_folder
 from panelsim.app.work.scenarios import Source, open_scenario, write_scenario
 from panelsim.app.workers import tell_page
+from panelsim.report.command_options import SAVED
 
 
 @dataclass(frozen=True)
@@ -17,10 +20,10 @@ class Curves:
 
 
 def run_plan(
-    command: str, source: Source, question: dict[str, Any] | None, values: dict[str, Any]
+    command: str, source: Source, question: dict[str, Any] | None, values: dict[str, Any], keep_in: Path
 ) -> Finished:
     """`question` takes the place of the scenario's own `[plan]`, and `values` are then set by dotted key."""
-    from panelsim.planning.command import watcher
+    from panelsim.planning.command import resume_from, watcher
     from panelsim.scenario.plan import USUAL_SEARCH
 
     scenario = open_scenario(source)
@@ -33,7 +36,8 @@ def run_plan(
     scenario = scenario.with_values(values)
     text = write_scenario(scenario)
     watcher.set(lambda table: tell_page("curves", _curves(table, scenario)))
-    return replace(run_command(command), scenario=text)
+    resume_from.set(kept_folder(SAVED, keep_in))
+    return keep(replace(run_command(command), scenario=text), "plan", keep_in)
 
 
 def _curves(table: Any, scenario: Any) -> list[Curves]:

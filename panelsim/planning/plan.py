@@ -190,5 +190,4 @@ class StudyPlan(Result):
         """The goal's measures and the others that were computed, against the size of the panel."""
         from panelsim.planning.plots import plot_against_size
 
-        titles = {name: MEASURES[name].title for name in self.computed}
-        return plot_against_size(self.table, self.series, titles or {"failed": "Failed fits"}, self.goal)
+        return plot_against_size(self.table, self.series, self.computed or ["failed"], self.goal)

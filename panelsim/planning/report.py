@@ -7,6 +7,7 @@ from panelsim.planning.plan import StudyPlan
 from panelsim.planning.plots import plot_against_cost
 from panelsim.report.findings import Findings, Section
 from panelsim.scenario.measures import MEASURES
+from panelsim.scenario.plan import Costs
 from panelsim.scoring.pair import difference_of
 
 MOST_COLUMNS = 5
@@ -20,23 +21,23 @@ _CEILINGS = " Dotted lines show what knowing the true tastes would allow, which 
 def findings(plan: StudyPlan) -> Findings:
     table = plan.table
     main = next(iter(plan.goal))
+    bars = "Each bar is a 95% interval, for the luck of the simulation."
     sections = [
-        Section(
-            "What each study would achieve",
-            "Bars are 95% Monte Carlo intervals." + _CEILINGS * ("ari" in plan.computed),
-            plan.plot(),
-        ),
-        Section(
-            "What it costs",
-            "Cost is in servings unless the scenario states costs.",
-            plot_against_cost(table, plan.series, main, MEASURES[main].title, plan.goal),
-        ),
-        Section("The candidates", "plan.csv has every measure with its interval.", table=_candidates(plan)),
+        Section("What each study would achieve", bars + _CEILINGS * ("ari" in plan.computed), plan.plot())
     ]
+    if len(set(plan.series)) > 1:  # otherwise it is the same curve again
+        cost = "Cost is counted in servings." * (plan.scenario.plan.costs == Costs())
+        sections.append(
+            Section("What it costs", cost, plot_against_cost(table, plan.series, main, plan.goal))
+        )
+    sections.append(
+        Section("The studies tried", "plan.csv has every measure with its interval.", table=_candidates(plan))
+    )
     if table["failed"].any():
         errors = plan.replicates["error"].value_counts().rename("replicates").reset_index()
         sections.append(Section("Failed fits", "replicates.csv shows which they were.", table=errors))
-    return Findings.of(plan, "Study plan", sections, _method(plan))
+    found = Findings.of(plan, "Study plan", sections, _method(plan))
+    return found if plan.scenario.pilot else found.adding(ASSUMPTION)
 
 
 def _candidates(plan: StudyPlan) -> pd.DataFrame:
@@ -61,15 +62,17 @@ def _method(plan: StudyPlan) -> list[str]:
     by_measure = {
         "false_segments": "False segments are counted on a panel with no segments but the same product "
         "means, variances and correlations.",
-        "power": f"Power is the chance that a planned two-sided test at {level} parts two products whose "
-        f"expected marks, in the scenario's own design, are {difference_of(scenario):.3g} apart.",
-        "parity": f"Parity is shown by a one-sided test at {level}, as compare --control makes it.",
+        "power": f"Power is the chance that a planned two-sided test at {level} finds a difference between "
+        f"two products whose expected marks, in this design, are {difference_of(scenario):.3g} apart.",
+        "power_letters": "Power by letters is that chance when all pairs of products are tested at once, as "
+        "the letters in a table of means do. Go by it if you cannot name the pair before the study.",
+        "parity": f"Parity is shown by a one-sided test at {level}, as in a comparison with a control.",
     }
     return [
-        f"Each candidate was simulated up to {scenario.plan.replicates:,} times, and less once it was "
+        f"Each candidate was simulated up to {scenario.plan.replicates:,} times, and fewer once it was "
         f"clearly above or below the goal. The products and the segments' tastes were {tastes}. Every "
         "replicate has new assessors and noise, the same ones for all candidates, and is analysed as real "
         "ratings would be.",
         *(text for name, text in by_measure.items() if name in plan.computed),
-        _CALIBRATED if scenario.pilot else ASSUMPTION,
+        *[_CALIBRATED] * bool(scenario.pilot),
     ]

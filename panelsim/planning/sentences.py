@@ -19,10 +19,12 @@ from panelsim.planning.estimates import (
 from panelsim.planning.sizing import Needed, beyond_ceiling
 from panelsim.scenario.measures import MEASURES
 from panelsim.scenario.plan import Costs
+from panelsim.scenario.scenario import Scenario
 from panelsim.scenario.sentences import out_of_reach
 from panelsim.scoring.pair import difference_of
 
 NEAR_ENOUGH = 0.015  # of a chance
+REST_ON_THE_MEANS = {"launch_loss", "best_product", "any_difference"}
 
 
 def answer(options: Sequence[Option], goal: Goal, needed: Needed, probed: Option | None) -> list[str]:
@@ -48,6 +50,7 @@ def answer(options: Sequence[Option], goal: Goal, needed: Needed, probed: Option
         ]
     if list(goal) == ["false_segments"]:
         said.append("A study that is too small to find any segments meets this goal too.")
+    said.append(_one_draw(found.candidate.scenario, goal))
     said += out_of_reach(*(each.candidate.scenario for each in told.estimates))
     named = [told, cheapest(options, goal, surely=True)]
     said = [*_other_gaps(found), *said]
@@ -70,6 +73,17 @@ def _other_gaps(found: Estimates) -> Iterator[str]:
                 "and the chances below are for that. To plan for a stated difference, build their taste "
                 "on super().taste()."
             )
+
+
+def _one_draw(scenario: Scenario, goal: Goal) -> str:
+    panel = scenario.panel
+    is_stated = panel.means is not None or panel.map is not None or panel.segment_tables[0].is_stated
+    if scenario.plan.redraw or is_stated or not goal.keys() & REST_ON_THE_MEANS:
+        return ""
+    return (
+        "The size needed depends on how close the products are, and their liking was drawn just once, at "
+        "random. State panel.means, or set plan.redraw = true to average over many draws."
+    )
 
 
 def _size(needed: Needed, chosen: Option) -> list[str]:
@@ -201,7 +215,7 @@ def _what_would(nearest: Option, goal: Goal, probed: Option | None) -> str:
         return f"{limit}Try more assessors, more ratings from each, or an easier goal."
     rough = f"on a rough check of {probed.estimates[0].replicates} replicates"
     if probed.lead(goal) >= 0:
-        return f"{limit}{probed} would reach it {rough}, {_price(probed)}; add that to the plan to confirm."
+        return f"{limit}{probed}, {_price(probed)}, would reach it {rough}. Add that to the plan to confirm."
     return f"{limit}Even {probed} fell short {rough}, so ease the goal or have products rated twice."
 
 

@@ -49,7 +49,7 @@ def search_sizes(
             if size == most:
                 raise
             return False
-        replicator.settle([option], goal, f"Trying {size:,} assessors", also)
+        replicator.settle([option], goal, f"Simulating studies of {size:,} assessors", also)
         tried[size] = option
         return option.lead(goal) >= 0
 
@@ -166,7 +166,7 @@ def _enough(options: Iterable[Option], goal: Goal, least: int) -> int | None:
 
 def _tried(replicator: Replicator, choice: Values, goal: Goal, size: int) -> Option:
     (option,) = replicator.options([{**choice, SIZE: size}])
-    replicator.settle([option], goal, f"Trying {size:,} assessors")
+    replicator.settle([option], goal, f"Simulating studies of {size:,} assessors")
     return option
 
 

@@ -179,12 +179,11 @@ def test_a_named_pair_goes_by_its_own_spread_in_the_pilot(own):
 
 def test_a_plan_says_that_typed_marks_are_out_of_reach_and_whether_it_is_calibrated(monkeypatch):
     quick(monkeypatch, lambda s: True)
-    monkeypatch.setattr(report, "plot_against_cost", lambda *_: None)
     typed = scenario({"replicates": 2}, 3, means=[9, 5, 5])
     for each in (typed, typed.with_values({"pilot.assessors": 50})):
         found = report.findings(panelsim.plan_study(each, jobs=1))
         assert "and not 9 for P1" in " ".join(found.answer)
-        assert ("Calibrate the scenario" in found.method[-1]) == (each is typed)
+        assert ("Calibrate the scenario" in found.answer[-1]) == (each is typed)
 
 
 def test_fatigue_is_not_hidden_by_stating_the_difference_on_the_ballot():
@@ -218,6 +217,14 @@ def quick(monkeypatch, enough):
         stand_in(monkeypatch, name, lambda r: enough(r.scenario))
     stand_in(monkeypatch, "false_segments", lambda r: False)
     monkeypatch.setattr(tasks, "studies_needed", lambda assessors: 1)
+
+
+def test_a_size_that_rests_on_one_random_draw_of_the_products_says_so(monkeypatch):
+    quick(monkeypatch, lambda s: True)
+    drawn = scenario({"replicates": 2, "goal": {"best_product": 0.5}}, 3)
+    changes = [{}, {"plan.redraw": True}, {"panel.means": [5, 6, 7]}, {"plan.goal": {"power": 0.5}}]
+    said = [panelsim.plan(drawn.with_values(each), jobs=1).attrs["answer"] for each in changes]
+    assert ["drawn just once" in each for each in said] == [True, False, False, False]
 
 
 def test_a_goal_on_which_lower_is_better(monkeypatch):
@@ -323,7 +330,7 @@ def test_a_missed_goal_says_what_would_reach_it(monkeypatch):
     quick(monkeypatch, lambda s: s.panel.assessors >= 200)
     table = panelsim.plan(scenario({"replicates": 2}), jobs=1)
     assert not table["recommended"].any() and table.attrs["answer"].startswith("No candidate")
-    assert "240 assessors with 6 products each would reach it" in table.attrs["answer"]
+    assert "240 assessors with 6 products each, or 1,440 servings, would reach it" in table.attrs["answer"]
 
 
 def test_kmeans_is_caught_inventing_segments():

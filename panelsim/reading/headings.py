@@ -50,6 +50,7 @@ _NEVER_PRODUCTS = frozenset(
 _EXTRA = frozenset((*_ABOUT_PEOPLE, *REMARK, *SESSION, *REPLICATE, "id", "sequence"))
 _BESIDE_EXTRA = _EXTRA | {*_QUALIFIERS, *CODE, *ASSESSOR}
 
+_CONTROL = re.compile(r"\b([ck]ontr[oô]l|ctrl|r[eé]f|standard|std|benchmark|current|original|t[eé]moin|test)")
 _LEVEL = re.compile(
     r"\d|\b(low|high|mid|medium|no|with|without|warm|hot|cold|chilled|old|new|fresh|regular|diet|organic)\b",
     re.IGNORECASE,
@@ -109,6 +110,11 @@ def is_extra(name: str) -> bool:
 def may_name_product(name: str) -> bool:
     """`Test`, `Country` or `Total`, though each more often heads something else."""
     return is_summary(name) or (len(words(name)) == 1 and mentions(name, _ALSO_PRODUCTS))
+
+
+def is_control(name: str) -> bool:
+    """The one product that is often headed unlike the rest."""
+    return bool(_CONTROL.search(name.casefold()))
 
 
 def is_question(name: str) -> bool:

@@ -83,6 +83,8 @@ def _is_long(table: Table, roles: Roles, options: ReadOptions) -> bool:
         return rated == 1 and len(names) < 3
     if not (roles.assessor or roles.product) and crossed_pair(table, free):
         return True
+    if roles.product and not roles.assessor and len(names) > len(table.rows):
+        return False  # each product has one row, and many columns
     grouped = any(forms_groups(table, column) for column in free[:30] if table.names[column] in names)
     one_ballot = 2 * sum(map(headings.is_attribute, names)) >= len(names) or (rated == 1 and not keys)
     one_ballot |= any(

@@ -329,3 +329,17 @@ def test_a_centre_point_is_a_recipe(rows):
 def test_groups_of_uneven_size_are_no_product():
     groups = np.repeat([1, 2, 3, 4, 5], [12, 10, 9, 7, 2])
     assert same(answered(CLEAN.assign(Ryhmä=np.random.default_rng(0).permutation(groups)), "Ryhmä"), CLEAN)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_ids_that_happen_to_have_no_digit_are_assessors(seed):
+    rng = np.random.default_rng(seed)
+    ids = ["".join(rng.choice(list("abcdefghijklmnopqrstuvwxyz234567"), 6)) for _ in range(150)]
+    table = (panel(seed, 150, BREADS[:3]) / 2).round().clip(1, 5).set_axis(pd.Index(ids, name="Consumer"))
+    assert same(read(table), table)
+
+
+def test_the_mean_liking_beside_named_assessors_does_not_make_a_table_long():
+    table = CLEAN.rename(lambda name: "".join(chr(ord(each) + 49) for each in name[1:]) + "son")
+    turned = table.T.assign(Liking=table.mean()).rename_axis("Product")
+    assert same(read(turned), table)

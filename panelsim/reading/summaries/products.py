@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from math import comb
 
 import numpy as np
+import pandas as pd
 
+from panelsim.reading.series import in_series, outside_the_series
 from panelsim.reading.summaries.lines import (
     FEW_LINES,
     Mask,
@@ -21,7 +23,8 @@ from panelsim.reading.summaries.statistics import chance, matching_lines, statis
 
 EVERY_BASE = 9  # lines, or a few more if any is suspect
 BY_CHANCE = 1e-3
-_EXACT = ("maximum", "minimum", "median", "sum", "range", "difference", "count")  # never rounded
+_DISTINCT = "count of different marks"
+_EXACT = ("maximum", "minimum", "median", "sum", "range", "difference", "count", _DISTINCT)  # never rounded
 
 
 def among_products(values: Values, names: Sequence[str]) -> dict[int, str]:
@@ -62,12 +65,13 @@ def among_products(values: Values, names: Sequence[str]) -> dict[int, str]:
     return found
 
 
-def echoes(values: Values) -> dict[int, str]:
+def echoes(values: Values, names: Sequence[str]) -> dict[int, str]:
     """Lines that follow the others too closely to trust, though not closely enough for proof, and how.
 
     A pasted maximum goes stale when ratings are corrected, and a small panel proves little.
     """
-    values, found = thinned(values), {}
+    found = _any_or_all(values, names)
+    values = thinned(values)
     for line in range(len(values)) if 2 < len(values) <= 2 * FEW_LINES else ():
         own, others = values[line], np.delete(values, line, axis=0)
         for what, agree in _agreements(own, others, line).items():
@@ -82,12 +86,32 @@ def echoes(values: Values) -> dict[int, str]:
     return found
 
 
+def _any_or_all(values: Values, names: Sequence[str]) -> dict[int, str]:
+    """Beside yes and no, a maximum is nearly always yes, and so is a product that beats the next by far."""
+    found: dict[int, str] = {}
+    if len(np.unique(values[np.isfinite(values)])) != 2 or len(values) > 2 * FEW_LINES:
+        return found
+    apart = outside_the_series(names)
+    for line in np.flatnonzero(~in_series(names)).tolist():
+        own, others = values[line], np.delete(values, line, axis=0)
+        for what, end in (("maximum", np.fmax), ("minimum", np.fmin)):
+            if np.array_equal(own, end.reduce(others), equal_nan=True):
+                nearest = np.max((others == own).sum(axis=1) / np.isfinite(others).sum(axis=1).clip(1))
+                luck = ((1 + nearest) / 2) ** np.isfinite(own).sum()
+                if apart[line] or luck < (0.25 if line == len(values) - 1 else 0.01):
+                    found[line] = what
+    return found
+
+
 def _agreements(own: Values, others: Values, before: int) -> dict[str, Mask]:
     of_all = {what: each[0] for what, each in statistics_of(others, np.ones((1, len(others)), bool))}
     found = {what: own == of_all[what] for what in ("maximum", "minimum", "median")}
     found["mean"] = own == np.floor(of_all["mean"] + 0.5)
     found["mean, rounded down"] = own == np.floor(of_all["mean"])
     found["mode"] = (others == own).sum(axis=0) == np.maximum((others == of_all["mode"]).sum(axis=0), 1)
+    if len(others) > 3:
+        lower, upper = pd.DataFrame(others).quantile([0.25, 0.75]).to_numpy()
+        found |= {"lower quartile": own == lower, "upper quartile": own == upper}
     earlier = others[:before]
     turned_round = (np.ptp(earlier + own, axis=1) == 0) & (np.ptp(own) > 2)
     found["copy"] = np.isfinite(own) & ((earlier == own).all(axis=1) | turned_round).any()
@@ -96,7 +120,8 @@ def _agreements(own: Values, others: Values, before: int) -> dict[str, Mask]:
     places = np.arange(len(others))[:, None] + 1
     found["favourite"] = ((others == of_all["maximum"]) & (places == own)).any(axis=0)
     marks = np.unique(others[np.isfinite(others)])[:101, None, None]
-    counts = np.concatenate([(others >= marks).sum(axis=1), (others <= marks).sum(axis=1)]) == own
+    found[_DISTINCT] = own == (np.diff(np.sort(others, axis=0), axis=0) > 0).sum(axis=0) + 1
+    counts = np.concatenate([others >= marks, others <= marks, others == marks]).sum(axis=1) == own
     return (
         found | {"count of high or low marks": counts[counts.sum(axis=1).argmax()]} if len(marks) else found
     )

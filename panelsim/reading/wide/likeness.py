@@ -1,15 +1,17 @@
 """Whether a line's values could be ratings like those beside it."""
 
-import re
-
 import numpy as np
-import pandas as pd
 
+from panelsim.reading import headings
 from panelsim.reading.scale import MISSING_CODES
-from panelsim.reading.summaries.lines import Mask, Values
+from panelsim.reading.series import forms_of, in_series, outside_the_series
+from panelsim.reading.summaries.lines import FEW_LINES, Mask, Values, near_an_end
 from panelsim.reading.wide.block import Block
+from panelsim.reading.wide.odds import log_odds
 
 BY_CHANCE = 1e-4
+ODDS_TO_ASK = np.log(300)  # at which about one clean table in 200 is stopped
+A_SIGN = np.log(60)
 
 
 def is_confined(own: Values, pool: Values) -> bool:
@@ -35,60 +37,52 @@ def is_foreign(own: Values, pool: Values) -> bool:
 
 
 def unlike_its_neighbours(block: Block) -> Mask:
-    """Codes for categories start at 0 or 1 and stop early. Counts overshoot a scale that the others fill."""
-    values, forms = block.scores.values, [re.sub(r"\d+|\b[A-Z]$", "#", name) for name in block.names]
-    highs = np.fmax.reduce(np.where(np.isin(values, MISSING_CODES), np.nan, values), axis=1)
-    doubtful = np.zeros(len(values), bool)
-    usual = max(set(forms), key=forms.count, default="")
-    for line in np.flatnonzero(np.isfinite(highs)) if len(values) > 2 else ():
-        own = values[line][np.isfinite(values[line])]
-        two_codes = highs[line] <= 2 and len(own) >= 20 and np.nanmedian(highs) > 5
-        if forms[line] == usual and forms.count(usual) > 1 and not two_codes:
-            continue  # named in one series with the other products
-        others, tops = np.delete(values, line, axis=0), np.delete(highs, line)
-        pool, tops = others[np.isfinite(others)], np.sort(tops[np.isfinite(tops)])
-        if len(tops) < 2:
-            continue
-        top = tops[len(tops) // 2]
-        filled_scale = top in (5, 7, 9, 10) and np.mean(tops == top) > 0.6 and np.mean(pool == top) > 0.05
-        above = (own > top) & ~np.isin(own, MISSING_CODES)
-        overshoots = filled_scale and above.mean() > 0.2 and above.sum() > 3 and highs[line] > top + 2
-        fractions = np.mean(own % 0.5 > 0) > 0.3 and np.mean((others % 0.5 > 0).any(axis=1)) < 0.5
-        only_at_the_top = 4 * len(own) <= values.shape[1] and np.isfinite(values[line, : len(own)]).all()
-        aside = only_at_the_top and np.isfinite(others).mean() > 0.9  # a key or a small table of results
-        doubtful[line] = aside or (
-            _is_coded(values[line], highs[line], others, top)
-            or overshoots
-            or fractions
-            or counts_round(own)
-            or (top <= 15 < np.median(own) <= highs[line])
-        )
-    return doubtful
+    """The more a line stands apart by its heading and its place, the less its marks need say against it."""
+    values = np.where(np.isin(block.scores.values, MISSING_CODES), np.nan, block.scores.values)
+    highs = np.fmax.reduce(values, axis=1)
+    rated, doubtful = np.isfinite(highs), np.zeros(len(values), bool)
+    if rated.sum() < 3:
+        return doubtful
+    two_codes = (highs <= 2) & (np.isfinite(values).sum(axis=1) >= 20) & (np.nanmedian(highs) > 5)
+    open_to_doubt = rated & ~in_series(block.names)
+    for line in np.flatnonzero(open_to_doubt).tolist():
+        doubtful[line] = _breaks_the_pattern(values, line, np.delete(highs, line))
+    weighed = rated & ~doubtful & near_an_end(len(values), FEW_LINES)
+    if weighed.sum() > 2 and open_to_doubt[weighed].any():
+        odds = log_odds(values[weighed]) + _standing_apart(block)[weighed]
+        doubtful[weighed] = open_to_doubt[weighed] & (odds > ODDS_TO_ASK)
+    return doubtful | two_codes
 
 
-def _is_coded(line: Values, high: float, others: Values, top: float) -> bool:
-    """A disliked product stops early too, but its marks tail off, and follow each person's level."""
-    own, pool = line[np.isfinite(line)], others[np.isfinite(others)]
-    early = 0 <= own.min() <= 1 and high <= top - max(2, top / 3) and pool.min() >= 0
-    if (
-        not early
-        or (own % 1).any()
-        or len(own) < 10
-        or np.mean(pool > high) <= 0.25
-        or not is_confined(own, pool)
-    ):
-        return False
-    abrupt = np.mean(own == high) >= 0.12 or own.min() < pool.min()
-    if high <= 2 and len(own) >= 20 and top > 5:
-        return True
-    return _following(line, others) < (np.inf if abrupt and high <= 3 else 3 if abrupt else 1)
+def _breaks_the_pattern(values: Values, line: int, tops: Values) -> bool:
+    """Counts overshoot a scale that the others fill, and a key or a table of results fills only the top."""
+    own, others = values[line][np.isfinite(values[line])], np.delete(values, line, axis=0)
+    tops = np.sort(tops[np.isfinite(tops)])
+    top, pool = tops[len(tops) // 2], others[np.isfinite(others)]
+    filled_scale = top in (5, 7, 9, 10) and np.mean(tops == top) > 0.6 and np.mean(pool == top) > 0.05
+    overshoots = filled_scale and np.mean(own > top) > 0.2 and np.sum(own > top) > 3 and own.max() > top + 2
+    fractions = np.mean(own % 0.5 > 0) > 0.3 and np.mean((others % 0.5 > 0).any(axis=1)) < 0.5
+    other_steps = np.mean(own % 5 > 0) > 0.5 and len(own) >= 10 and not (pool % 5).any()
+    only_at_the_top = 4 * len(own) <= values.shape[1] and np.isfinite(values[line, : len(own)]).all()
+    aside = only_at_the_top and np.isfinite(others).mean() > 0.9
+    return bool(
+        aside or overshoots or fractions or other_steps or counts_round(own) or top <= 15 < np.median(own)
+    )
 
 
-def _following(line: Values, others: Values) -> float:
-    """How surely generous raters are kinder to this line too, in standard errors."""
-    table = pd.DataFrame(others.T)
-    level = (table - table.mean()).mean(axis=1).to_numpy()
-    both = np.isfinite(line + level)
-    if both.sum() < 10 or np.ptp(line[both]) * np.ptp(level[both]) == 0:
-        return 0
-    return float(np.corrcoef(line[both], level[both])[0, 1] * np.sqrt(both.sum()))
+def headed_apart(block: Block) -> Mask:
+    controls = np.array([headings.is_control(name) for name in block.names], bool)
+    return outside_the_series(block.names) & ~controls & ~block.vouched_for
+
+
+def _standing_apart(block: Block) -> Values:
+    """Log odds from a line's heading, from its place, and from who answered it."""
+    filled = np.isfinite(block.scores.values)
+    shares, steps = filled.mean(axis=1), np.diff(block.lines)
+    everyones = (shares > 0.95) & (np.sort(shares)[-2] < 0.85)  # while each person had only some products
+    cut_off = np.zeros(len(shares), bool)
+    if (steps > 1).sum() == 1 and len(steps) > 2:  # by other columns
+        cut_off[[0, -1]] = steps[[0, -1]] > 1
+    # Products go under codes or letters all together or not at all, while a brand may join P1 and P2.
+    blind = not any(len(form) > 1 for form in forms_of(block.names)[in_series(block.names)])
+    return A_SIGN * (headed_apart(block) * (1 + blind) + everyones + cut_off)

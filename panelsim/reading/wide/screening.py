@@ -12,7 +12,13 @@ from panelsim.reading.summaries.products import echoes
 from panelsim.reading.vocabulary import is_summary
 from panelsim.reading.wide.block import Block, Mask
 from panelsim.reading.wide.families import further_questions, places_in_an_order, with_their_families
-from panelsim.reading.wide.likeness import counts_round, is_confined, is_foreign, unlike_its_neighbours
+from panelsim.reading.wide.likeness import (
+    counts_round,
+    headed_apart,
+    is_confined,
+    is_foreign,
+    unlike_its_neighbours,
+)
 
 Values = NDArray[np.float64]
 
@@ -57,13 +63,19 @@ def only_products(block: Block) -> Block:
         & ~block.vouched_for
     )
     if doubtful.any():
+        refuse_echoes(block)  # which can say more exactly what is wrong
         raise block.ask_whether_products(doubtful, "the values are unlike those beside them")
+    if apart := np.array(block.names)[headed_apart(block)].tolist():
+        block.table.account.notes.append(
+            f"Unlike the other products' names: {headings_listed(apart)}. If that is no product, leave it "
+            f"out with --ignore-{'column' if block.people_down else 'row'}."
+        )
     return block
 
 
 def refuse_echoes(block: Block) -> None:
     if len(block.lines) > 2:
-        for line, what in echoes(block.scores.values).items():
+        for line, what in echoes(block.scores.values, block.names).items():
             if not block.vouched_for[line]:
                 doubtful = np.arange(len(block.lines)) == line
                 raise block.ask_whether_products(

@@ -15,6 +15,7 @@ from panelsim.reading.columns import Roles, rows_labelled
 from panelsim.reading.entries import Entries, Labels, describe, labels_in, row_numbers
 from panelsim.reading.marks import NOTHING, TEXT, read_marks
 from panelsim.reading.options import ASSESSORS_IN_ROWS, ReadOptions
+from panelsim.reading.series import outside_the_series
 from panelsim.reading.tables import Table
 from panelsim.reading.vocabulary import is_summary
 from panelsim.reading.wide import screening
@@ -29,6 +30,8 @@ from panelsim.reading.wide.questionnaire import (
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_PRODUCTS, check_limit
 
+_UNIT = re.compile(r"%|[€$£]|[(\[_ ]([kmµ]?g|m[lL]|ppm)\b")
+
 
 def unpack_wide(table: Table, layout: str, roles: Roles, options: ReadOptions) -> Entries:
     people_down = layout == ASSESSORS_IN_ROWS
@@ -40,6 +43,8 @@ def unpack_wide(table: Table, layout: str, roles: Roles, options: ReadOptions) -
         screening.refuse_echoes(block)
     if people_down:
         _refuse_appendix(block)
+    elif not options.assessor_column:
+        _refuse_facts_about_products(block)
 
     def in_table(line: Indices, person: Indices) -> tuple[Indices, Indices]:
         return (lines[line], people[person]) if people_down else (people[person], lines[line])
@@ -207,6 +212,20 @@ def _refuse_appendix(block: Block) -> None:
             f"The last rows of {block.table.source}, {headings_listed(labels[below].tolist())}, stand apart "
             "and are labelled unlike the others. If they are assessors, label them as the others are.",
             [Choice("they are no assessors", {"ignore_row": labels[below].tolist()})],
+        )
+
+
+def _refuse_facts_about_products(block: Block) -> None:
+    """An ingredient's amounts can be any marks. But it is headed unlike the panel, or with a unit."""
+    names = block.peoples_names
+    apart = outside_the_series(names) & (len(names) > 8) & ~np.array([name[-1:].isdigit() for name in names])
+    measured = np.array([bool(_UNIT.search(name)) for name in names])
+    doubtful = (apart | measured & (measured.mean() < 0.5)) & np.isfinite(block.scores.values).any(axis=0)
+    if found := [name for name, doubt in zip(names, doubtful, strict=True) if doubt and name]:
+        raise Question(
+            f"In {block.table.source}, each row is a product, and {headings_listed(found)} may hold a fact "
+            "about it, such as an ingredient. If that is an assessor, head the column as the others are.",
+            [Choice("that is no assessor", {"ignore_column": found})],
         )
 
 

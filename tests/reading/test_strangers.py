@@ -1,0 +1,88 @@
+"""Lines on the ratings' own scale that are neither products nor assessors, under names that say nothing."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import panelsim
+from panelsim.files.questions import Question
+
+BREADS = ["Rye", "Oat", "Spelt", "Wheat", "Barley"]
+NAMES = [first + last for first in ("An", "Bo", "Ca", "Du", "El", "Fi") for last in "bdfgklmnrs"]
+
+
+def panel(seed=0, products=BREADS, scale=(1, 9), people=None):
+    rng = np.random.default_rng(seed)
+    liking = rng.normal(0.6, 0.08, len(products)) + rng.normal(0, 0.1, (60, 1))
+    marks = scale[0] + np.ptp(scale) * rng.normal(liking, 0.2).clip(0, 1)
+    index = pd.Index(people or [f"C{each}" for each in range(60)], name="Consumer")
+    return pd.DataFrame(marks.round(), index, products)
+
+
+def is_right(ratings, clean):
+    found = set(zip(ratings["assessor"], ratings["product"], ratings["rating"], strict=True))
+    return found == {(*key, mark) for key, mark in clean.stack().dropna().items()}
+
+
+def is_settled(table, clean):
+    """Read rightly, at once or by the first choice that is offered."""
+    try:
+        return is_right(panelsim.read_ratings(table), clean)
+    except Question as question:
+        return is_right(panelsim.read_ratings(table, **question.choices[0].options), clean)
+
+
+COLUMNS = {
+    "a group": (BREADS, (1, 9), lambda rng, clean: rng.choice([1, 2, 3], 60, p=[0.5, 0.35, 0.15])),
+    "an age": (BREADS, (0, 100), lambda rng, clean: rng.integers(18, 66, 60)),
+    "a question beside codes": (
+        ["317", "582", "940"],
+        (1, 9),
+        lambda rng, clean: rng.binomial(8, 0.5, 60) + 1,
+    ),
+    "any": (BREADS, (0, 1), lambda rng, clean: clean.max(axis=1)),
+    "different marks": (BREADS, (1, 5), lambda rng, clean: clean.nunique(axis=1)),
+    "a quartile": (BREADS, (1, 9), lambda rng, clean: clean.quantile(0.75, axis=1)),
+}
+
+
+@pytest.mark.parametrize("kind", COLUMNS)
+def test_a_column_that_is_no_product_is_not_read_as_one(kind):
+    products, scale, make = COLUMNS[kind]
+    for seed in range(4):
+        clean = panel(seed, products, scale)
+        assert is_settled(clean.assign(Muu=make(np.random.default_rng(seed + 50), clean)), clean)
+
+
+@pytest.mark.parametrize("products", [BREADS, ["Control", "A", "B", "C"], ["Hovis", "P1", "P2", "P3"]])
+@pytest.mark.parametrize("scale", [(1, 5), (1, 9), (0, 100)])
+def test_clean_tables_are_not_questioned(products, scale):
+    for seed in range(3):
+        assert is_right(panelsim.read_ratings(clean := panel(seed, products, scale)), clean)
+
+
+def test_a_product_that_is_headed_unlike_the_rest_is_pointed_out():
+    account = panelsim.read_ratings(panel(0, ["Hovis", "P1", "P2", "P3"])).attrs["read_as"]
+    assert 'names: "Hovis"' in account and "--ignore-column" in account
+    assert "Unlike" not in panelsim.read_ratings(panel()).attrs["read_as"]
+
+
+def test_an_answer_from_everyone_beside_incomplete_blocks_is_questioned():
+    rng = np.random.default_rng(1)
+    clean = panel().mask(rng.random((60, 5)).argsort(axis=1) > 2)
+    assert is_settled(clean.assign(Muu=rng.integers(1, 10, 60)), clean)
+
+
+@pytest.mark.parametrize("people", [None, NAMES])
+@pytest.mark.parametrize("rows", [{"Q1": 0.25}, {"Ala": 0.25, "Ylä": 0.75}, {"P10": 0.1, "P90": 0.9}])
+def test_rows_of_percentiles_are_left_out(rows, people):
+    clean = panel(people=people)
+    table = pd.concat([clean, clean.quantile(list(rows.values())).set_axis(list(rows))])
+    ratings = panelsim.read_ratings(table.rename_axis("Consumer"))
+    assert is_right(ratings, clean) and ratings.attrs["left_out"][0]["labels"] == list(rows)
+
+
+@pytest.mark.parametrize(("heading", "people"), [("Sokeri", None), ("Sokeri (g)", NAMES), ("Rasva %", NAMES)])
+def test_an_ingredient_beside_products_in_rows_is_no_assessor(heading, people):
+    clean = panel(people=people)
+    assert is_settled(clean.T.assign(**{heading: [2, 4, 6, 8, 3]}).rename_axis("Product"), clean)

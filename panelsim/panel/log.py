@@ -66,7 +66,8 @@ class LongTable:
 
 def frame(columns: dict[str, Any]) -> pd.DataFrame:
     """It holds the arrays themselves."""
-    table = pd.DataFrame(dict(enumerate(columns.values())), copy=False)
+    arrays = dict(enumerate(columns.values()))
+    table = pd.DataFrame(arrays, pd.RangeIndex(len(arrays[0])), copy=False)
     table.columns = named(tuple(columns)).categories.view()
     return table
 

@@ -1,36 +1,32 @@
 """The Mesa model: a panel of assessors, served one sample a step and one wave after another."""
 
-from dataclasses import replace
 from itertools import accumulate, pairwise
-from numbers import Integral
 from os import PathLike
 from typing import Any
 
-import mesa
 import numpy as np
 import pandas as pd
 
 from panelsim.designs.counting import NOTHING
-from panelsim.designs.design import WAVES, Design
+from panelsim.designs.design import Design
 from panelsim.maps.responses import Array
 from panelsim.panel.asking import own_liking
 from panelsim.panel.assessor import Assessor
 from panelsim.panel.cohorts import Classes, Cohorts
 from panelsim.panel.log import LOGGED, STAGES, LongTable
+from panelsim.panel.mesa_model import NOT_GIVEN, CohortModel, chosen_seed
 from panelsim.panel.people import People
-from panelsim.panel.scheduler import Scheduler, as_design
+from panelsim.panel.scheduler import Scheduler, as_design, with_room_for, with_wave
 from panelsim.panel.streams import Streams
 from panelsim.panel.traits import draw_traits, servings_before_leaving
-from panelsim.runtime.errors import InputError, check_count
+from panelsim.runtime.errors import InputError
 from panelsim.runtime.progress import progress
 from panelsim.scenario.categories import borders
 from panelsim.scenario.load import ScenarioSource, as_scenario
 from panelsim.scenario.scenario import Scenario
 
-NOT_GIVEN: Any = ...
 
-
-class Panel(mesa.Model):
+class Panel(CohortModel):
     """`settings` is a scenario, and stays under that name: Mesa has a `scenario` of its own.
 
     `seed`, or Mesa's `rng`, draws the assessors and their noise. Left out it is the scenario's, and None
@@ -58,11 +54,10 @@ class Panel(mesa.Model):
                 raise InputError('A panel needs a scenario of panelsim\'s, as in Panel(settings="bread").')
             settings, scenario = scenario, None
         self.settings = settings = as_scenario(settings)
-        self.seed = _chosen_seed(seed, rng, settings.seed)
+        self.seed = chosen_seed(seed, rng, settings.seed)
         count = settings.panel.assessors
         self.streams = Streams(self.seed, count)
-        self._recruited, self._last_id = False, count
-        super().__init__(rng=self.seed)
+        super().__init__(count, self.seed)
         if scenario is not None:
             self.scenario = scenario
         self.scale, self.behaviour, self.levels = (
@@ -82,7 +77,8 @@ class Panel(mesa.Model):
         self.scheduler = scheduler or Scheduler()
         sizes = settings.design.wave_sizes(count) if design is None else [count]
         self.waves = [slice(*ends) for ends in pairwise([0, *accumulate(sizes)])]
-        self.design = self._first_design(design)
+        first = design or self.scheduler.next_wave(settings, None, sizes[0], self.seed)
+        self.design = with_room_for(as_design(first, settings, sizes[0]), count)
         self.servings_done, self.wave, self.session, self.position = 0, 0, 0, 0
         servings = len(self.design.session)
         self._stays = servings_before_leaving(self.behaviour, self.streams, servings)
@@ -94,8 +90,7 @@ class Panel(mesa.Model):
         self._truth: Array | None = None
         self.log = {name: np.zeros((servings, count)) for name in (*LOGGED, *self.stages)}  # servings first
         self.log["rating"].fill(np.nan)
-        self.cohorts.recruit(self, self.waves)
-        self._recruited = True
+        self._recruit(self.waves)
 
     @property
     def serving(self) -> tuple[int, int]:
@@ -171,75 +166,10 @@ class Panel(mesa.Model):
         means = self.settings.product_means
         return np.where(product == NOTHING, NOTHING, np.argsort(means)[len(means) // 2])
 
-    def _first_design(self, given: Design | None) -> Design:
-        size, count = self.waves[0].stop, len(self.present)
-        first = as_design(
-            given or self.scheduler.next_wave(self.settings, None, size, self.seed), self.settings, size
-        )
-        if size == count:
-            return first
-        order = np.pad(first.order, [(0, count - size), (0, 0)], constant_values=NOTHING)
-        repeat = np.resize(np.broadcast_to(first.repeat, first.order.shape), order.shape)
-        return replace(first, order=order, repeat=repeat, kind=WAVES, labels=None)
-
     def _schedule(self, rows: slice) -> bool:
         """Ask the scheduler for this wave's servings, and say whether it goes on."""
-        size, design = rows.stop - rows.start, self.design
-        answer = self.scheduler.next_wave(self.settings, self.ratings(), size, self.seed)
-        if answer is None:
-            return False
-        wave, order, repeat = (
-            as_design(answer, self.settings, size),
-            design.order.copy(),
-            design.repeat.copy(),
-        )
-        if not np.array_equal(wave.position, design.position):
-            raise InputError("Every wave's design must have the same sittings, of the same lengths.")
-        order[rows], repeat[rows] = wave.order, wave.repeat
-        self.design = replace(design, order=order, repeat=repeat)
-        return True
-
-    def register_agent(self, agent: Any) -> None:
-        """Assessors are numbered from 1 in the design's order, and any other agents after them."""
-        super().register_agent(agent)
-        self._last_id += not isinstance(agent, Assessor)
-        agent.unique_id = agent._row() + 1 if isinstance(agent, Assessor) else self._last_id
-        # Mesa 3.3 counts ids in a table that would keep every panel in memory for ever.
-        getattr(mesa.Agent, "_ids", {}).pop(self, None)
-
-    # A million agent objects cost more than all their ratings, so they are made when first asked for.
-
-    @property
-    def agents(self) -> Any:
-        self._make_agents()
-        return super().agents
-
-    @property
-    def agents_by_type(self) -> Any:
-        self._make_agents()
-        return super().agents_by_type
-
-    @property
-    def agent_types(self) -> Any:
-        self._make_agents()
-        return super().agent_types
-
-    def remove_all_agents(self) -> None:
-        self._make_agents()
-        super().remove_all_agents()
-
-    def _make_agents(self) -> None:
-        if self._recruited:
-            self.cohorts.make_agents(self)
-
-
-def _chosen_seed(seed: Any, rng: Any, usual: int) -> int:
-    given = [each for each in (seed, rng) if each is not NOT_GIVEN]
-    stated = [each for each in given if each is not None]
-    if len(stated) > 1:
-        raise InputError("`seed` and `rng` do the same. Give one of the two.")
-    if not given:
-        return usual
-    if stated and (stated[0] is seed or isinstance(rng, Integral)):
-        return check_count("seed", stated[0], 0)
-    return int(np.random.default_rng(stated[0] if stated else None).integers(2**32))
+        size = rows.stop - rows.start
+        wave = self.scheduler.next_wave(self.settings, self.ratings(), size, self.seed)
+        if wave is not None:
+            self.design = with_wave(self.design, as_design(wave, self.settings, size), rows)
+        return wave is not None

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from panelsim.designs.counting import NOTHING, Order
-from panelsim.designs.design import Design
+from panelsim.designs.design import WAVES, Design
 from panelsim.designs.make import make_design
 from panelsim.designs.waves.outlook import TooFewRatings
 from panelsim.files.words import listed, quoted
@@ -66,6 +66,23 @@ def as_design(wave: Wave, scenario: Scenario, assessors: int) -> Design:
         reference=None,
         read_as=OWN_RULE,
     )
+
+
+def with_room_for(first: Design, assessors: int) -> Design:
+    """The whole study's design, in which those who come after the first wave have nothing yet."""
+    if len(first.order) == assessors:
+        return first
+    order = np.pad(first.order, [(0, assessors - len(first.order)), (0, 0)], constant_values=NOTHING)
+    repeat = np.resize(np.broadcast_to(first.repeat, first.order.shape), order.shape)
+    return replace(first, order=order, repeat=repeat, kind=WAVES, labels=None)
+
+
+def with_wave(design: Design, wave: Design, rows: slice) -> Design:
+    if not np.array_equal(wave.position, design.position):
+        raise InputError("Every wave's design must have the same sittings, of the same lengths.")
+    order, repeat = design.order.copy(), design.repeat.copy()
+    order[rows], repeat[rows] = wave.order, wave.repeat
+    return replace(design, order=order, repeat=repeat)
 
 
 def _indices(rows: Sequence[Sequence[str]], names: tuple[str, ...], shape: tuple[int, int]) -> Order:

@@ -16,7 +16,8 @@ from panelsim.panel.assessor import Assessor
 from panelsim.panel.cohorts import Classes
 from panelsim.panel.log import LongTable, frame, labelled, named
 from panelsim.panel.market import market_means
-from panelsim.panel.panel import NOT_GIVEN, Panel
+from panelsim.panel.mesa_model import NOT_GIVEN
+from panelsim.panel.panel import Panel
 from panelsim.panel.scheduler import Scheduler
 from panelsim.ratings.table import scale_of
 from panelsim.report.result import Result

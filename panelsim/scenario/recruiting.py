@@ -22,7 +22,8 @@ from panelsim.maps.tastes import (
 )
 from panelsim.runtime.errors import InputError
 from panelsim.scenario.keys import in_order
-from panelsim.scenario.map_table import MapTable, build_map
+from panelsim.scenario.map_building import build_map
+from panelsim.scenario.map_table import MapTable
 from panelsim.scenario.panel_table import USUAL_MEAN, USUAL_PRODUCT_SD, PanelTable, Segment
 from panelsim.scenario.scale import ResponseScale
 

@@ -150,7 +150,7 @@ class Collected(panelsim.Panel):
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_mesas_ways_of_seeding_give_different_runs():
     seeds = [panelsim.Panel(SCENARIO, **given).seed for given in ({}, {"seed": 4}, {"rng": np.int64(4)})]
-    assert seeds == [0, 4, 4]
+    assert seeds == [0, 4, 4] and panelsim.Panel(SCENARIO, rng="4").seed == 4
     assert len({panelsim.Panel(SCENARIO, **given).seed for given in ({"seed": None}, {"rng": None}, {})}) == 3
     runs = mesa.batch_run(Collected, {"settings": "wine", "rng": None}, iterations=3, display_progress=False)
     assert len({run["total"] for run in runs}) == 3

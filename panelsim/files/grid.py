@@ -3,6 +3,7 @@
 Trimming, matching and reading numbers then cost once a distinct text, not once a cell.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from unicodedata import normalize
@@ -17,6 +18,7 @@ from panelsim.files.guard import unguard
 Codes = NDArray[np.int32]
 BLANK = 0
 _PADDING = " \t\r\n\x1a\xa0\u2009\u200b\u202f\u3000\ufeff"
+_WIDE_NUMBER = re.compile(r"[－-]?\d+([．，.,]\d+)?")
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def _composed(texts: pa.Array) -> pa.Array:
     if pc.all(plain).as_py():
         return texts
     others = texts.filter(pc.invert(plain)).to_pylist()
-    composed = [normalize("NFKC" if text.isdecimal() else "NFC", text) for text in others]
+    composed = [normalize("NFKC" if _WIDE_NUMBER.fullmatch(text) else "NFC", text) for text in others]
     return pc.replace_with_mask(texts, pc.invert(plain), pa.array(composed, pa.string()))
 
 

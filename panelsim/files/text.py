@@ -16,6 +16,10 @@ from panelsim.runtime.limits import MAX_FILE_BYTES
 # wrongly from the few accents in a table of numbers.
 UNICODE = ("utf_8", "utf_16", "utf_32")
 WINDOWS = "cp1252"
+_USUAL = (
+    "Usual ones are utf-8, cp1250 (Central Europe), cp1251 (Cyrillic), cp1254 (Turkish), cp932 (Japanese), "
+    "cp949 (Korean) and gbk (Chinese)."
+)
 code_page = ContextVar("code_page", default=WINDOWS)  # a command's --encoding holds for all its files
 
 
@@ -56,7 +60,7 @@ def decode(
     if match is None or "\0" in (text := str(match)):
         raise InputError(
             f"{path} is not {encoding or 'UTF-8 or Windows'} text, or it is damaged. Save it again as UTF-8 "
-            "text, or name its code page with --encoding, such as cp1250."
+            f"text, or name its code page with --encoding. {_USUAL}"
         )
     return text, match.encoding
 
@@ -65,7 +69,4 @@ def encoding_named(name: str) -> str:
     try:
         return iana_name(codecs.lookup(name).name)
     except (LookupError, ValueError):
-        raise InputError(
-            f"There is no encoding {quoted(name)}. Usual ones are utf-8, cp1250 (Central Europe), cp1251 "
-            "(Cyrillic), cp1254 (Turkish), cp932 (Japanese) and gbk (Chinese)."
-        ) from None
+        raise InputError(f"There is no encoding {quoted(name)}. {_USUAL}") from None

@@ -46,7 +46,8 @@ def read_workbook(path: Path, sheet: str | int | None) -> Grid:
     if len(tables) > 1:
         raise Question(
             f"{path} has tables on the sheets {headings_listed(tables)}. Any table but the ratings needs a "
-            "file of its own.",
+            "file of its own. If each sheet holds one product, copy them into one with a column for the "
+            "product.",
             [Choice(f"the ratings are on {quoted(name)}", {"sheet": name}) for name in tables],
         )
     name = tables[0] if tables else max(grids, key=lambda name: grids[name].cells.size)

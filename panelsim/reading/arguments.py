@@ -49,7 +49,9 @@ def _read(
     design: Annotated[
         Path | None, _option("FILE", "Decode blinding codes, and take the serving order.")
     ] = None,
-    ignore_row: Annotated[list[str] | None, _option("LABEL", "Leave this row out. Repeatable.")] = None,
+    ignore_row: Annotated[
+        list[str] | None, _option("LABEL", "Leave out this row, or rows such as 33-42.")
+    ] = None,
     is_product: Annotated[list[str] | None, _option("NAME", "This is a product, whatever it seems.")] = None,
     rename: Annotated[list[str] | None, _option("OLD=NEW", "Correct a product's name. Repeatable.")] = None,
     trait: Annotated[list[str] | None, _option("COLUMN", "A fact about the assessors. Repeatable.")] = None,

@@ -1,5 +1,6 @@
 """Choosing rows, and finding the columns that say who rated what, and when."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -76,12 +77,13 @@ def _without_trial_responses(table: Table) -> Table:
 
 
 def rows_labelled(table: Table, label: str) -> NDArray[np.bool_]:
-    """By the first of the leading columns that holds the label."""
+    """By the first of the leading columns that holds the label. Failing that, 33-42 numbers the rows."""
     for codes in table.cells[:3]:
         places, used = distinct(codes)
         if (found := _equal(table.texts.take(used), label)).any():
             return found[places]
-    return np.zeros(len(table.rows), bool)
+    first, last = map(int, run.groups()) if (run := re.fullmatch(r"(\d{1,9})-(\d{1,9})", label)) else (0, 0)
+    return (first <= table.rows) & (table.rows <= last)
 
 
 def _select_rows(table: Table, condition: Condition) -> Table:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from panelsim.files.grid import BLANK, Codes, distinct
+from panelsim.files.grid import BLANK, Codes, distinct, matches
 from panelsim.files.words import quoted
 from panelsim.reading.columns import Columns, Roles
 from panelsim.reading.tables import Table
@@ -108,6 +108,8 @@ def labels_in(table: Table, columns: Columns, rows: NDArray[np.intp], role: str)
                 "Fill it in on every row, or remove that row."
             )
         parts.append(labels_of(codes, table.texts))
+        if role == "assessor" and matches(parts[-1].names, r"\d+\.0").all():  # as pandas writes 101
+            parts[-1] = parts[-1].renamed(pc.utf8_slice_codeunits(parts[-1].names, 0, -2))
     joined = parts[0]
     for part in parts[1:]:
         codes, pairs = pd.factorize(joined.codes.astype(np.int64) * len(part.names) + part.codes)

@@ -152,7 +152,12 @@ def _header_row(grid: Grid, rows: Rows, is_heading: Callable[[str], bool]) -> in
     rivals = [first, *(row for row in range(first + 1, min(first + 10, len(rows))) if spanning[row])]
     known = {row: sum(map(is_heading, texts(row).to_pylist())) for row in rivals}
     best = max(rivals, key=lambda row: known[row])
-    return int(rows[best if known[best] > 1 and is_text(best) else first])
+    if known[best] > 1 and is_text(best):
+        return int(rows[best])
+    if not known[first] and np.count_nonzero(plain_numbers(texts(first)) % 0.5 > 0) > 1:  # means, kept on top
+        under = (row for row in rivals[1:] if known[row] or (is_text(row) and rows[row] > rows[row - 1] + 1))
+        first = next(under, first)
+    return int(rows[first])
 
 
 def _fitted_header(grid: Grid, top: int, body: Rows) -> Codes:

@@ -13,7 +13,7 @@ from panelsim.reading.crossing import crossed_pair, forms_groups, repeats
 from panelsim.reading.marks import TEXT, read_scores
 from panelsim.reading.options import ASSESSORS_IN_ROWS, LONG, PRODUCTS_IN_ROWS, ReadOptions
 from panelsim.reading.tables import Table
-from panelsim.reading.vocabulary import NAME, PRODUCT, words
+from panelsim.reading.vocabulary import NAME, PRODUCT, REMARK, words
 from panelsim.runtime.errors import InputError
 
 SAMPLE = 300
@@ -99,7 +99,8 @@ def label_column(table: Table, roles: Roles) -> tuple[int, ...]:
         if headings.is_identifier(name) and not repeats(table, [column]):
             return (column,)
     first = table.names[0]
-    if 0 in roles.taken or (headings.is_extra(first) and not headings.mentions(first, NAME)):
+    aside = headings.is_extra(first) or headings.mentions(first, REMARK)
+    if 0 in roles.taken or (aside and not headings.mentions(first, NAME)):
         return ()
     cells = table.cells[:SAMPLE, :SAMPLE]
     scores = read_scores(table.texts, cells)

@@ -28,6 +28,8 @@ def unpack_long(table: Table, roles: Roles, options: ReadOptions) -> Entries:
     values, scale = read_marks(
         table.texts, table.cells[column], options, lambda row: table.place(column, row)
     )
+    subtotals = _subtotals(table, roles, values)
+    table, values = table.without_rows(subtotals, "worked out from the rows above"), values[~subtotals]
     rows, blank = np.flatnonzero(~np.isnan(values)), np.flatnonzero(np.isnan(values))
     if len(rows) == 0:
         raise Question(
@@ -49,6 +51,18 @@ def unpack_long(table: Table, roles: Roles, options: ReadOptions) -> Entries:
         {role: describe(table, columns) for role, columns in origins.items()}, scale,
     )  # fmt: skip
     return _without_summaries(entries, options)
+
+
+def _subtotals(table: Table, roles: Roles, values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Rows that lack an assessor or a product, if each holds the mean or sum of those since the last."""
+    keys = [table.cells[column] for column in (*roles.assessor, *roles.product)]
+    closing = ~np.all(keys, axis=0) & ~np.isnan(values)
+    if closing.sum() > 1:
+        groups = pd.Series(values[~closing]).groupby(np.cumsum(closing)[~closing]).agg(["mean", "sum"])
+        worked_out = groups.reindex(range(closing.sum())).to_numpy()
+        if (np.abs(worked_out - values[closing, None]) < 0.051).all(axis=0).any():
+            return closing
+    return closing & False
 
 
 def _unrated(table: Table, columns: Columns, blank_rows: NDArray[np.intp], rated: Labels) -> list[str]:

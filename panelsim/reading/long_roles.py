@@ -88,7 +88,8 @@ def _product(table: Table, roles: Roles, free: list[int], options: ReadOptions) 
     found = [column for column in found if not any(_is_code_for(table, column, each) for each in found)]
     worded = [column for column in found if crossing.is_text(table, column)]
     if len(worded) == 1 or len(found) == 1:
-        return (worded or found)[0]
+        twins = [each for each in plain if crossing.same_groups(table, each, (worded or found)[0])]
+        return max(twins, key=lambda each: crossing.is_text(table, each))  # names rather than numbers
     plain = [column for column in plain if not headings.is_extra(table.names[column])]
     rated = any(map(headings.is_rating, table.names)) or options.rating_column
     if not found and len(plain) == 1 and rated and (roles.assessor or len(table.names) == 2):
@@ -98,7 +99,7 @@ def _product(table: Table, roles: Roles, free: list[int], options: ReadOptions) 
     if not found:
         raise Question(
             f"Cannot tell which column of {table.source} is the product. Its columns are "
-            f"{headings_listed(table.names, 40)}.",
+            f"{headings_listed(table.names, 40)}. If only a title names each product, add a column for it.",
             [Choice("one of them is", fill_in="product_column", among=table.names), wide],
         )
     liking = [name for name in table.names if headings.is_liking(name) and not options.rating_column]
@@ -177,7 +178,7 @@ def _rating(table: Table, roles: Roles, options: ReadOptions, named_product: boo
     more = []
     if not named_product and len(crossing.sizes(table.cells[roles.product[0]])) <= 5:
         more.append(Choice(f"each is a product, and {quoted(marks)} marks sittings", wide))
-        for value in table.texts.take(distinct(table.cells[roles.product[0]])[1][:2]).to_pylist():
+        for value in table.texts.take(distinct(table.cells[roles.product[0]])[1]).to_pylist():
             more.append(
                 Choice(f"each is a product, and you want {quoted(value)}", {"where": [f"{marks}={value}"]})
             )

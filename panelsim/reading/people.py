@@ -15,6 +15,7 @@ from panelsim.files.sources import Source
 from panelsim.files.words import listed, quoted
 from panelsim.ratings.table import COLUMNS
 from panelsim.reading import headings
+from panelsim.reading.amounts import RETYPE, ambiguous, ungrouped
 from panelsim.reading.columns import find_roles, rows_labelled
 from panelsim.reading.entries import Entries, labels_in
 from panelsim.reading.names import places_among
@@ -45,6 +46,7 @@ def read_people(source: Source, *, sheet: str | int | None = None) -> pd.DataFra
         if fault := _why_no_trait(name, values, named=False):
             table.leave_out([other], fault)
         else:
+            _refuse_doubtful_thousands(table, name, table.cells[other])
             traits[table.names[table.column(name)]] = _one_each(
                 table, name, values, assessors.codes, table.rows
             )
@@ -103,6 +105,7 @@ def named_traits(entries: Entries, options: ReadOptions) -> dict[str, pd.Series]
             else _why_no_trait(name, values, named=True)
         ):
             raise InputError(f"{quoted(name)} in {table.source} cannot be a trait: {fault}.")
+        _refuse_doubtful_thousands(table, name, codes)
         traits[name] = _one_each(table, name, values, entries.assessor.codes, table.rows[entries.row])
     return traits
 
@@ -111,7 +114,7 @@ def _values(texts: pa.Array, cells: Codes) -> pd.Series:
     """Numbers, or else categories that are joined whatever their case. "None" is an answer."""
     places, codes = distinct(cells)
     typed = texts.take(codes)
-    numbers, absent = plain_numbers(typed), is_missing(typed) & ~matches(typed, "none|nil")
+    numbers, absent = plain_numbers(ungrouped(typed)), is_missing(typed) & ~matches(typed, "none|nil")
     if np.isfinite(numbers[~absent]).all():
         return pd.Series(numbers[places])
     keys = pc.replace_substring_regex(
@@ -119,6 +122,13 @@ def _values(texts: pa.Array, cells: Codes) -> pd.Series:
     ).to_pandas()
     spelled = typed.to_pandas().groupby(keys).transform("first").mask(absent)
     return pd.Series(pd.Categorical(spelled).take(places))
+
+
+def _refuse_doubtful_thousands(table: Table, name: str, cells: Codes) -> None:
+    typed = table.texts.take(distinct(cells)[1])
+    if (doubtful := ambiguous(table, typed)).any():
+        found = quoted(typed[int(doubtful.argmax())])
+        raise InputError(f"The trait {quoted(name)} in {table.source} holds {found}. {RETYPE}")
 
 
 def _why_no_trait(name: str, values: pd.Series, *, named: bool) -> str:

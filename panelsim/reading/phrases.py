@@ -32,6 +32,7 @@ LETTER = r"^[(\[]?([a-kA-K])(?:[.):\]=]\s*|\s+[-–—=]\s+)"
 _SCORE = r"(?P<score>[+\-−]?\d{1,3})"
 _WORDS = r"(?:\pL[\pL\s,/'’\-]{2,}|[Nn][Oo]|OK)"
 _NUMBERED = (
+    rf"{_SCORE}\s?[点點分점]",  # "points", in East Asian forms
     rf"[(\[]?{_SCORE}[\s.:=)\]\-–—]+\(?{_WORDS}[.)]?",
     rf"{_WORDS}\s*(?:[(\[=:–—]|-\s)\s*{_SCORE}[)\]]?",
 )
@@ -49,7 +50,7 @@ Values = NDArray[np.float64]
 
 def numbered(texts: pa.Array) -> Values:
     """The 7 of "7 - Like moderately" and of "Like moderately (7)"."""
-    return np.fmax(*(plain_numbers(captured(texts, pattern)) for pattern in _NUMBERED))
+    return np.fmax.reduce([plain_numbers(captured(texts, pattern)) for pattern in _NUMBERED])
 
 
 def hedonic(texts: pa.Array) -> Values:

@@ -13,6 +13,7 @@ from panelsim.files.numbers import NUMBER, captured, is_missing, plain_numbers
 from panelsim.files.sources import FRAME, Source, read_grid
 from panelsim.files.text import encoding_named
 from panelsim.files.words import listed, quoted
+from panelsim.reading.amounts import RETYPE, UNIT, ambiguous, ungrouped
 from panelsim.reading.quantities import closing_summaries, only_quantities, why_no_quantity
 from panelsim.reading.tables import Table, table_in, without_closing_rows
 from panelsim.reading.vocabulary import CODE, NAME, PRODUCT, REMARK, naming, words
@@ -21,13 +22,7 @@ from panelsim.runtime.limits import MAX_PRODUCTS
 
 _LABEL_WORDS = (*NAME, *CODE, "run", "blend", "formula", "mixture", "treatment")
 _QUANTITY_WORDS = ("ingredient", "ingredients", "attribute", "attributes", "descriptor")
-_UNIT = r"\s*(?:%|[kmµ]?g|[mcd]?[lL]|ppm|oz)"
 _LEVELS = r"(very |extra )?(low|high|mid|med|medium|less|more|half|full|weak|strong|reduced)|yes|no"
-_GROUPED = (
-    (r"-?\d{1,3}(,\d{3})+\.\d+|-?\d{1,3}(,\d{3}){2,}", ","),
-    (r"-?\d{1,3}(\.\d{3})+,\d+|-?\d{1,3}(\.\d{3}){2,}", r"\."),
-    ("-?\\d{1,3}([ '\xa0\u202f]\\d{3})+([.,]\\d+)?", "[ '\xa0\u202f]"),
-)
 
 
 def read_product_table(
@@ -103,7 +98,7 @@ def _transposed(table: Table) -> Table:
 
 
 def _is_text(table: Table, column: int) -> bool:
-    return not matches(table.texts.take(table.cells[column]), f"{NUMBER}(?:{_UNIT})?").any()
+    return not matches(table.texts.take(table.cells[column]), f"{NUMBER}(?:{UNIT})?").any()
 
 
 def _label_columns(table: Table) -> list[int]:
@@ -167,19 +162,15 @@ def _why_aside(table: Table, column: int) -> str:
 
 def _quantities(table: Table, column: int, what: str) -> NDArray[np.float64]:
     typed = table.texts.take(table.cells[column])
-    texts = pc.replace_substring_regex(typed, f"(\\d){_UNIT}$", r"\1")
-    for pattern, mark in _GROUPED:
-        if (grouped := matches(texts, pattern)).any():
-            texts = pc.if_else(grouped, pc.replace_substring_regex(texts, mark, ""), texts)
+    texts = ungrouped(pc.replace_substring_regex(typed, f"(\\d){UNIT}$", r"\1"))
     values = plain_numbers(texts)
-    units = np.array(pc.utf8_trim_whitespace(captured(typed, f".*\\d(?P<unit>{_UNIT})")).to_pylist())
+    units = np.array(pc.utf8_trim_whitespace(captured(typed, f".*\\d(?P<unit>{UNIT})")).to_pylist())
     faults = {
         f"A {what} table holds numbers only: type its amount, or remove the column.": np.isnan(values)
         & ~is_missing(typed),
         f"A {what} needs a number in every cell: type 0 where there is none.": is_missing(typed),
         "Use one unit throughout the column.": (values != 0) & (units != units[np.argmax(values != 0)]),
-        "Its mark could be a decimal or a thousands separator: retype the numbers without separators, "
-        "and with a point for decimals.": _ambiguous(table, texts),
+        RETYPE: ambiguous(table, texts),
     }
     for advice, faulty in faults.items():
         if faulty.any():
@@ -187,15 +178,3 @@ def _quantities(table: Table, column: int, what: str) -> NDArray[np.float64]:
             found = f"holds {quoted(typed[row])}" if typed[row].as_py() else "is empty"
             raise InputError(f"{table.place(column, row)} {found}. {advice}")
     return values
-
-
-def _ambiguous(table: Table, texts: pa.Array) -> NDArray[np.bool_]:
-    """1,250 is sure only beside other decimal commas, and 1.250 only away from them."""
-    thousands = r"-?[1-9]\d{0,2}[.,]\d{3}"
-    doubtful = matches(texts, thousands)
-    if not doubtful.any():
-        return doubtful
-    sure = table.texts.filter(~matches(table.texts, thousands))
-    commas, points = (matches(sure, rf"-?[\d.,]*\d[{mark}]\d+(?:{_UNIT})?").any() for mark in ",.")
-    decimal_comma = commas or (table.decimal_comma and not points)
-    return doubtful & (matches(texts, ".*,.*") != decimal_comma)

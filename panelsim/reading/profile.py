@@ -30,9 +30,7 @@ def read_profile(
     table = without_closing_rows(table_in(grid, headings.is_heading), totals=True)
     roles, rows = find_roles(table, ReadOptions()), np.arange(len(table.rows))
     if roles.assessor and not roles.product:
-        free = [column for column in range(len(table.names)) if column not in roles.taken]
-        found = crossing.crossing(table, [*roles.assessor, *roles.session, *roles.replicate], free)
-        roles = replace(roles, product=tuple(each for each in found if crossing.is_text(table, each))[:1])
+        roles = replace(roles, product=_product_column(table, roles))
     if not roles.product or not crossing.repeats(table, roles.product):
         return products_in(table, "profile")
     roles = with_conditions(table, roles, rows)
@@ -45,6 +43,9 @@ def read_profile(
             raise InputError(
                 f"{table.source} has both {listed([names[first], names[second]])}. Type each product one way."
             )
+    counts = np.bincount(products.codes)
+    if rare := products.names.filter(4 * counts <= np.median(counts)).to_pylist():
+        table.account.notes.append(f"Few rows describe {listed(rare)}. Check that no name is mistyped.")
     table.use(roles.product, "product")
     attributes = {}
     for column, name in enumerate(table.names):
@@ -56,6 +57,15 @@ def read_profile(
         raise InputError(f"There are no columns of numbers in {table.source} to be sensory attributes.")
     profile = pd.DataFrame({"product": products.names.to_pylist(), **attributes})
     return accounted(profile, table, "mean profiles, over its rows,")
+
+
+def _product_column(table: Table, roles: Roles) -> tuple[int, ...]:
+    """Text that crosses with the panellists or, where nothing known marks replicates, varies within them."""
+    free = [each for each in range(len(table.names)) if each not in roles.taken]
+    free = [each for each in free if crossing.is_text(table, each) and crossing.forms_groups(table, each)]
+    found = crossing.crossing(table, [*roles.assessor, *roles.session, *roles.replicate], free)
+    varying = [each for each in free if not crossing.decides(table, roles.assessor[0], each)]
+    return tuple(found[:1] or varying * (len(varying) == 1))
 
 
 def _why_no_attribute(table: Table, column: int, roles: Roles) -> str:

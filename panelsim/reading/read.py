@@ -25,11 +25,12 @@ from panelsim.reading.options import LONG, ReadOptions, parse_scale
 from panelsim.reading.people import named_traits
 from panelsim.reading.scale import find_scale
 from panelsim.reading.servings import Servings, find_servings, stated_sessions
-from panelsim.reading.side_by_side import only_first_table
-from panelsim.reading.tables import Table, table_in
+from panelsim.reading.side_by_side import only_first_table, refuse_table_below
+from panelsim.reading.tables import Table, filled_down, table_in
 from panelsim.reading.wide.trays import find_trays, unpack_trays
 from panelsim.reading.wide.unpack import unpack_wide
 from panelsim.report.files_read import ratings_counted
+from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_ASSESSORS, MAX_PRODUCTS, MAX_RATINGS, check_limit
 
 Names = str | Sequence[str] | None
@@ -99,7 +100,12 @@ class Reading:
 def read_with(source: Source, options: ReadOptions) -> Reading:
     table = table_in(read_grid(source, options.sheet, options.encoding), is_heading)
     try:
-        return _reading(source, select(only_first_table(table), options), options)
+        table = select(filled_down(only_first_table(table)), options)
+        try:
+            return _reading(source, table, options)
+        except InputError:
+            refuse_table_below(table)  # the likelier cause
+            raise
     except Question as question:
         question.account = table.account
         raise

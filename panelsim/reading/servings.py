@@ -21,6 +21,7 @@ from panelsim.runtime.errors import InputError
 
 Whole = NDArray[np.integer]
 MOST_SERVINGS = 10_000
+MOST_OFFERED = 4  # of a column's values, to choose among
 
 
 @dataclass(frozen=True)
@@ -145,18 +146,28 @@ def _clash_error(entries: Entries, session: Whole, position: Whole, clash: tuple
         return Question(
             f"{problem}, and no session column tells them apart. If one is a slip, remove it.", otherwise
         )
-    name, value = table.names[telling], table.text(entries.cells(telling)[first])
+    name, values = table.names[telling], table.texts.take(pd.unique(entries.cells(telling))).to_pylist()
+    values = sorted(values, key=headings.liking_rank)[:MOST_OFFERED]
     if same_product and entries.layout == LONG:
         joined = [table.names[column] for column in (*roles.product, telling)]
         otherwise = [Choice("it is part of the product", {"product_column": joined})]
+    one = [
+        Choice(
+            f"it marks separate studies or questions, and you want {quoted(value)}",
+            {"where": [f"{name}={value}"]},
+        )
+        for value in values
+    ]
     sessions = [table.names[column] for column in (*roles.session, telling)]
     return Question(
         f"{problem}; they differ in {quoted(name)}.",
         [
-            Choice("it marks separate studies or questions, to choose one", {"where": [f"{name}={value}"]}),
+            one[0],
             Choice("it marks sittings of the same people", {"session_column": sessions}),
             *otherwise,
+            *one[1:],
         ],
+        shown=len(one) + len(otherwise) + 1,
     )
 
 

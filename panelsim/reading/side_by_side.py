@@ -4,12 +4,16 @@ from itertools import pairwise
 
 import numpy as np
 
+from panelsim.files.numbers import is_missing, plain_numbers
+from panelsim.files.questions import Choice, Question
 from panelsim.files.words import quoted
 from panelsim.reading import headings
 from panelsim.reading.crossing import is_text, same_groups
 from panelsim.reading.header import JOINT
 from panelsim.reading.tables import Table
 from panelsim.runtime.errors import InputError
+
+MOST_ROWS_BELOW = 200
 
 
 def only_first_table(table: Table) -> Table:
@@ -40,6 +44,23 @@ def only_first_table(table: Table) -> Table:
         if len(set(names)) < len(names) - 1 or not same_groups(table, 0, second):
             raise _two_tables(table, second)
     return table
+
+
+def refuse_table_below(table: Table) -> None:
+    """After an empty row come words over numbers, in columns that held numbers: another table's header."""
+    gaps = np.flatnonzero(np.diff(table.rows) > 1) + 1
+    if len(gaps) == 0 or not 5 <= gaps[0] >= len(table.rows) - MOST_ROWS_BELOW:
+        return
+    numbers, absent = np.isfinite(plain_numbers(table.texts)), is_missing(table.texts)
+    cells = table.cells[numbers[table.cells[:, : gaps[0]][:, :200]].mean(axis=1) > 0.5, gaps[0] :]
+    worded, numeric = (~numbers & ~absent)[cells].sum(axis=0) > 1, numbers[cells].sum(axis=0) > 1
+    if (headers := np.flatnonzero((worded & ~numeric)[:-1] & numeric[1:]) + gaps[0]).size:
+        rows = f"{table.rows[gaps[gaps <= headers[0]][-1]]}-{table.rows[-1]}"
+        raise Question(
+            f"Rows {rows} of {table.source} seem to hold another table. If it has more ratings, give it the "
+            "same header as the first.",
+            [Choice("it holds no ratings", {"ignore_row": [rows]})],
+        )
 
 
 def _two_tables(table: Table, start: int) -> InputError:

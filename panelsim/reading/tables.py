@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from panelsim.files.grid import BLANK, Codes, Grid
-from panelsim.files.numbers import plain_numbers
+from panelsim.files.numbers import is_missing, plain_numbers
 from panelsim.files.questions import headings_listed, pasteable
 from panelsim.files.sources import Source, read_grid
 from panelsim.files.words import quoted
@@ -109,6 +109,13 @@ def table_in(grid: Grid, is_heading: Callable[[str], bool]) -> Table:
         raise InputError(f"There is nothing in {grid.source}. Check that it is the right one.")
     header, account = find_header(grid, filled, is_heading), Account(grid)
     body = filled[filled > header.rows[-1]]
+    if (
+        len(body) > 1
+        and not grid.cells[0, body[0]]
+        and is_missing(grid.texts.take(grid.cells[:, body[0]])).all()
+    ):
+        account.leave_rows(body[:1] + 1, "no values")  # such as dashes in place of units
+        body = body[1:]
     repeats = _repeated_headers(grid, header.rows, body)
     account.leave_rows(filled[filled < header.rows[0]] + 1, "above the header")
     account.leave_rows(body[repeats] + 1, "the header again")
@@ -166,6 +173,22 @@ def without_closing_rows(table: Table, *, totals: bool) -> Table:
     return table.without_rows(
         np.arange(count) >= end, "totals" if labels else "notes under the table", labels
     )
+
+
+def filled_down(table: Table) -> Table:
+    """A label may be written once for its group of rows. Groups of one size show that no label was lost."""
+    for column, codes in enumerate(table.cells[:2]):
+        count = int(np.count_nonzero(codes))
+        size = len(codes) // max(count, 1)
+        if not (size > 1 < count == len(codes) / size and len(set(codes[::size]) - {BLANK}) == count):
+            continue
+        numbers = plain_numbers(table.texts.take(codes[::size]))
+        if np.isnan(numbers).all() or (count > 5 and (np.diff(numbers) > 0).all()):  # and so no ratings
+            table = replace(table, cells=table.cells.copy())
+            table.cells[column] = codes[::size].repeat(size)
+            name = quoted(table.names[column])
+            table.account.notes.append(f"Each label under {name} was taken to hold for {size} rows.")
+    return table
 
 
 def _has_fractions(table: Table, cells: Codes) -> bool:

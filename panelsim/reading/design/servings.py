@@ -10,8 +10,10 @@ from panelsim.files.grid import BLANK, Codes
 from panelsim.files.sources import Source
 from panelsim.files.words import quoted
 from panelsim.reading.design.layouts import Servings, is_heading, servings_of
+from panelsim.reading.names import alike, differ_in_marks_alone
 from panelsim.reading.tables import Table, load_table
 from panelsim.runtime.errors import InputError
+from panelsim.runtime.limits import MAX_PRODUCTS
 
 Indices = NDArray[np.intp]
 
@@ -33,6 +35,7 @@ def read_servings(source: Source, sheet: str | int | None = None) -> pd.DataFram
         "product": _labelled(table, found.product[listing]),
     }
     servings = pd.DataFrame(columns, table.rows[found.row[listing]])
+    _refuse_stray_marks(servings, table.source)
     if (found.code != BLANK).all():
         servings["code"] = _labelled(table, found.code[listing])
         for row, again in servings[servings.duplicated(["assessor", "code"])].head(1).iterrows():
@@ -43,6 +46,19 @@ def read_servings(source: Source, sheet: str | int | None = None) -> pd.DataFram
             )
     servings.attrs = {"source": table.source, "read_as": found.read_as}
     return servings
+
+
+def _refuse_stray_marks(servings: pd.DataFrame, source: str) -> None:
+    """`Rye.` beside `Rye` is a slip if it is much the rarer, since a design serves products evenly."""
+    counts = servings["product"].value_counts()[:MAX_PRODUCTS]
+    names = counts.index.tolist()
+    for usual, rare in ((names[first], names[second]) for first, second in alike(names)):
+        slip = usual.casefold() != rare.casefold() and differ_in_marks_alone(usual, rare)
+        if slip and 3 * counts[rare] <= counts[usual]:
+            raise InputError(
+                f"Row {(servings['product'] == rare).idxmax()} of {source} serves {quoted(rare)}, and others "
+                f"serve {quoted(usual)}. Type each name one way, or make the two differ in their letters."
+            )
 
 
 def _labelled(table: Table, codes: Codes) -> pd.Categorical:

@@ -59,6 +59,10 @@ def among_people(values: Values, names: Sequence[str]) -> dict[int, str]:
     for line in range(max(len(values) - 2 * NEAR_AN_END, 1), len(values)):  # such as "Top two box"
         if line - 1 in found and (foreign[line:].all() or unlike[line]):
             found.setdefault(line, "among the summaries")
+    for line in reversed(range(len(values))):  # such as 6.3 ± 1.8, but not the header of a further table
+        if line not in found and not ((odd | named)[line] and np.isnan(values[line]).all()):
+            break
+        found.setdefault(line, "no rating, and labelled unlike the assessors")
     unexplained = _not_an_assessors(values, odd | named | (near_an_end(len(values), 3) & ~numbered))
     return (
         dict.fromkeys(np.flatnonzero(unexplained).tolist(), "unlike any assessor's ratings")

@@ -4,6 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import panelsim
@@ -33,6 +34,16 @@ def test_examples_run(page, command, tmp_path, monkeypatch):
             for line in re.findall(r"^\$ panelsim (.*)", text, re.MULTILINE):
                 finished = command(*shlex.split(line, comments=True))
                 assert finished.status == 0, f"{line}: {finished.err}"
+    if page.name == "tutorial.md":
+        check_the_tutorial_s_decision()
+
+
+def check_the_tutorial_s_decision():
+    assert 140 <= pd.read_csv("plan/plan.csv").query("recommended")["assessors"].item() <= 160
+    assert set(pd.read_csv("decision/lines.csv").query("size == 2")["product"]) == {"current", "wholemeal"}
+    assert pd.read_csv("decision/gains.csv").query("size == 2")["low"].item() > 0
+    parity = pd.read_csv("decision/control.csv", index_col="product")
+    assert parity.loc["less salt", "not_worse"] and parity.loc["less sugar", "worse"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=page_name)

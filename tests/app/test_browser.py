@@ -179,6 +179,15 @@ def test_a_plan_from_a_pilot_leads_to_its_sheets(page, command):
     expect(page.locator("#design_products")).to_have_value(f"{MARKUP}\nRye $5\nSeeded\nSpelt")
 
 
+def test_a_launch_planned_from_a_few_facts_does_not_rest_on_one_draw_of_products(page):
+    screen = go_to(page, "Plan")
+    screen.get_by_label("Start from").select_option("fields")
+    screen.get_by_label("What should we launch?").check()
+    press(screen, "Find the panel size")
+    expect(screen.locator(".scenario")).to_contain_text("redraw = true")
+    press(screen, "Cancel")
+
+
 def test_a_long_plan_fills_in_stops_and_resumes_in_another_tab(app, page, window):
     screen = go_to(page, "Plan")
     screen.get_by_label("Start from").select_option("file")

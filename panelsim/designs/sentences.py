@@ -57,12 +57,12 @@ class Verdict:
         served = dict(zip(balance.products, balance.met.diagonal().tolist(), strict=True))
         claim = dict(zip(outlook.products, outlook.claim, strict=True))
         most = sorted(served.keys() - {balance.reference}, key=lambda name: (-claim[name], name))[:3]
-        favoured = ", ".join(f"{name} to {served[name]:,}" for name in most)
+        favoured = ", ".join(f"{name} to {served[name]:,}{' assessors' * (name == most[0])}" for name in most)
         resting = [name for name in outlook.products if name not in served]
         positions, carry = balance.order_spreads
         return [
             self._sizes(),
-            f"Those with the best chance are served most: {favoured} of them."
+            f"Those with the best chance are served most: {favoured}."
             + (f" This wave leaves out {listed(resting)}." if resting else ""),
             f"Each product takes every serving position equally often, to within {positions}. Any two "
             f"products follow each other equally often, to within {carry}.",

@@ -46,7 +46,7 @@ def _candidates(plan: StudyPlan) -> pd.DataFrame:
         ["assessors", *(key for key in plan.options[0].estimates[0].labels() if key != "panel.assessors")]
     ]
     shown = shown.rename(columns=lambda key: key.split(".")[-1].replace("_", " "))
-    shown = shown.assign(cost=table["cost"].round().astype(int))
+    shown["servings" if plan.scenario.plan.costs == Costs() else "cost"] = table["cost"].round().astype(int)
     for name in plan.computed[:MOST_COLUMNS]:
         title = MEASURES[name].title
         shown[title[0].lower() + title[1:]] = table[name].map(MEASURES[name].text, na_action="ignore")

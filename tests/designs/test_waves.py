@@ -208,4 +208,4 @@ def test_the_next_wave_is_served_as_the_earlier_design_was(command, tmp_path, ke
 def test_a_poor_reference_is_not_said_to_have_a_good_chance():
     ratings = rated(panelsim.design(8, 3, 70, reference="P1"), [2, 3, 3, 3, 3, 3, 7.5, 8])
     said = str(panelsim.design(assessors=20, after=ratings))
-    assert "3 of 8 products" in said and "served most: P8 to 20, P7 to " in said
+    assert "3 of 8 products" in said and "served most: P8 to 20 assessors, P7 to " in said

@@ -8,7 +8,7 @@ _ON_THE_PAGE = {
     r" Choose the question with --rating-column, among": " Choose among",
     r" with (--[\w-]+)": r" under “Read it differently” (\1)",
     r"\badd (--[\w-]+) with the right one": r"give the right one under “Read it differently” (\1)",
-    r"give find_segments\.toml to plan": "ask “Which segments are there?”",
+    r"give find_segments\.toml to plan\.": "ask “Which segments are there?”",
 }
 
 

@@ -104,7 +104,12 @@ def _interlocking_rows(grid: Grid, head: Rows) -> list[int]:
         upper, lower, used = filled[:, index], filled[:, index + 1], filled[:, index + 2 :].any(axis=1)
         if not upper[used.argmax()] or upper.sum() < 2 or head[index + 1] > head[index] + 1:
             continue
-        interlock = not lower[used.argmax()] and (lower & ~upper).any() and (upper | lower)[used].all()
+        tagged = matches(
+            grid.texts.take(grid.cells[lower, head[index + 1]]), "|".join(_SAYS_NOTHING[1:])
+        ).any()
+        interlock = (
+            (tagged or not lower[used.argmax()]) and (lower & ~upper).any() and (upper | lower)[used].all()
+        )
         worded = np.isnan(plain_numbers(grid.texts.take(grid.cells[upper, head[index]]))).mean() > 0.5
         return head[index : index + 2].tolist() if interlock and worded and (upper & lower).any() else []
     return []

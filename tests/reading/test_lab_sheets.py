@@ -93,6 +93,20 @@ def test_remarks_in_the_first_column_name_nobody():
     assert len(panelsim.read_ratings(table)) == 72
 
 
+def test_a_surveymonkey_export_without_its_columns_of_ids(tmp_path):
+    header = "Your age?,How much do you like each?,,\nResponse,Rye,Oat,Spelt\n"
+    rows = WIDE.set_axis(["18-24", "25-34", "35-44"] * 8).to_csv(header=False)
+    assert [each[1:] for each in sorted(triples(saved(tmp_path, header + rows))) if each[0] == "1"] == sorted(
+        WIDE.iloc[0].items()
+    )
+
+
+def test_a_table_with_no_ratings_left_gives_a_message():
+    table = WIDE.assign(Date="1 May", Remark="fine")
+    with pytest.raises(panelsim.InputError, match="no table of ratings"):
+        panelsim.read_ratings(table, ignore_column=list(WIDE))
+
+
 def test_recipes_with_dashes_for_units_and_wide_digits(tmp_path):
     recipes = read_product_table(saved(tmp_path, "Product,Salt,Sugar\n,-,-\nA,１．５,4\nB,2,7\n"))
     assert recipes["Salt"].tolist() == [1.5, 2]

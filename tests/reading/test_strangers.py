@@ -82,6 +82,12 @@ def test_rows_of_percentiles_are_left_out(rows, people):
     assert is_right(ratings, clean) and ratings.attrs["left_out"][0]["labels"] == list(rows)
 
 
+def test_a_person_called_min_is_no_quartile():
+    clean = panel(people=[*NAMES[:30], "Min", *NAMES[31:]])
+    clean.loc["Min"] = clean.drop("Min").quantile(0.25, interpolation="lower")
+    assert is_right(panelsim.read_ratings(clean), clean)
+
+
 @pytest.mark.parametrize(("heading", "people"), [("Sokeri", None), ("Sokeri (g)", NAMES), ("Rasva %", NAMES)])
 def test_an_ingredient_beside_products_in_rows_is_no_assessor(heading, people):
     clean = panel(people=people)

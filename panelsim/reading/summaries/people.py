@@ -32,7 +32,8 @@ def among_people(values: Values, names: Sequence[str]) -> dict[int, str]:
     named, odd, unlike = named_as_statistics(names), oddly_named(names), unlike_ratings(values)
     precise = bool(np.mean(values % 0.5 > 0) > 0.3) and values.shape[1] > 2
     suspect = named | odd | unlike
-    percentiles = _percentiles(values, suspect, names)
+    # Max and Min may be people, and are held to their own statistics.
+    percentiles = {line: why for line, why in _percentiles(values, suspect, names).items() if not named[line]}
     if not (suspect.any() or precise):
         return percentiles
     labelled = np.array([is_summary(name) for name in names]) | (named & unlike)

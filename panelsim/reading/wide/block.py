@@ -73,7 +73,7 @@ class Block:
         """The lines that the user says are products."""
         names = {pasteable(name) for name in self.options.is_product}
         return np.array(
-            [pasteable(name) in names for name in self.names] if names else [False] * len(self.lines)
+            [pasteable(name) in names for name in self.names] if names else [False] * len(self.lines), bool
         )
 
     def _names(self, indices: Indices, are_columns: bool) -> list[str]:

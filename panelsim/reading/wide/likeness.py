@@ -62,7 +62,7 @@ def _breaks_the_pattern(values: Values, line: int, tops: Values) -> bool:
     filled_scale = top in (5, 7, 9, 10) and np.mean(tops == top) > 0.6 and np.mean(pool == top) > 0.05
     overshoots = filled_scale and np.mean(own > top) > 0.2 and np.sum(own > top) > 3 and own.max() > top + 2
     fractions = np.mean(own % 0.5 > 0) > 0.3 and np.mean((others % 0.5 > 0).any(axis=1)) < 0.5
-    other_steps = np.mean(own % 5 > 0) > 0.5 and len(own) >= 10 and not (pool % 5).any()
+    other_steps = top >= 50 and np.mean(own % 5 > 0) > 0.5 and len(own) >= 10 and not (pool[:5000] % 5).any()
     only_at_the_top = 4 * len(own) <= values.shape[1] and np.isfinite(values[line, : len(own)]).all()
     aside = only_at_the_top and np.isfinite(others).mean() > 0.9
     return bool(

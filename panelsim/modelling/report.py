@@ -33,6 +33,11 @@ _DRIVERS = (
     "with its 90% interval. The direction is unclear where that interval reaches 0. panel_drivers.csv "
     "also has any segments."
 )
+_DIVISIONS = (
+    "Some assessors decidedly prefer the low level and others the high one, so the mean curve speaks for "
+    "neither side. A share is the part of the panel on that side, and a gain is how many points more they "
+    "like their level than the other. People whose ratings say little are on neither side."
+)
 _BEST = (
     "The best-liked blend of the tested recipes, with a 90% interval, beside the tested product that the "
     "formulas rate highest. Taste it before relying on it."
@@ -72,6 +77,12 @@ def _what_moves_liking(models: Models) -> list[Section]:
         Section("What drives liking", _DRIVERS, table=_spaced(shown.rename(columns={"ingredient": part}))),
         Section(f"How liking responds to each {part}", curves, models.plot()),
     ]
+    if len(models.divisions):
+        sides = models.divisions.head(SHOWN_DRIVERS).rename(columns={"ingredient": part})
+        for side in ("low", "high"):
+            sides[f"{side}_level"] = sides[f"{side}_level"].map("{:.3g}".format)
+            sides[f"{side}_share"] = sides[f"{side}_share"].map("{:.0%}".format)
+        sections.insert(0, Section("Where the panel is divided", _DIVISIONS, table=_spaced(sides)))
     if not models.from_profile:
         sections.append(Section("Best recipes", _BEST, table=_turned(models.best_recipes, models)))
     if models.chosen_recipes is not None:

@@ -10,6 +10,7 @@ import pandas as pd
 from panelsim.files.words import listed
 from panelsim.modelling import best, drivers, sentences
 from panelsim.modelling.checking import FORMULAS, RATINGS, Verdict, cross_validate, verdict_of
+from panelsim.modelling.divisions import divisions
 from panelsim.modelling.engine import Array, Engine, Tastings
 from panelsim.modelling.groups import PANEL, Group
 from panelsim.modelling.recipes import Recipes, recipe_table
@@ -96,6 +97,14 @@ class Models(Result):
         table.insert(0, "segment", np.repeat([group.name for group in self.groups], len(varied)))
         return table
 
+    @cached_property
+    def divisions(self) -> pd.DataFrame:
+        """The ingredients on which the panel has opposed sides, with each side's level, share and gain."""
+        # Fitted each alone, assessors who agree would seem to differ.
+        count = len(self._paths) * (self.trusted and self.engine.pools_assessors)
+        paths, varied = self._paths[:count, ::2], self.region.varied[:count]
+        return self._named(divisions(self.surfaces, paths, varied, self.groups[0].rows, self.scale))
+
     def _named(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(ingredient=pd.Index(self.ingredients).take(table["ingredient"]))
 
@@ -149,17 +158,20 @@ class Models(Result):
     @property
     def _clear_drivers(self) -> pd.DataFrame:
         table = self.panel_drivers
-        return table[(table["segment"] == PANEL) & (table["direction"] != drivers.UNCLEAR)]
+        clear = (table["segment"] == PANEL) & (table["direction"] != drivers.UNCLEAR)
+        return table[clear & ~table["ingredient"].isin(self.divisions["ingredient"])]
 
     def answer(self) -> list[str]:
         say = sentences.Wording(self.scale, self.tested, self.from_profile)
         if not self.trusted:
             return [say.failure(self._verdict), *cautions(self._confounding, self.scale)]
-        said = [say.drivers(self._clear_drivers)]
+        said = [say.drivers(self._clear_drivers, self.divisions)]
         if not self.from_profile:
             said += [say.best(self.best_recipes.iloc[0])]
         if self.chosen_recipes is not None:
             said += [say.chosen(self.chosen_recipes.iloc[0], self.best_recipes.iloc[0])]
+        if len(self.divisions):
+            said += [say.compromise(segmented=len(self.groups) > 1)]
         said += [say.success(self._verdict), *say.cautions(self.region, self.groups)]
         return said + cautions(self._confounding, self.scale)
 
@@ -171,6 +183,7 @@ class Models(Result):
             "cross_validation": self.cross_validation.round(4),
             "response_curves": self.curves.round({"liking": 4, "low": 4, "high": 4}),
             "panel_drivers": self.panel_drivers,
+            "divisions": self.divisions if len(self.divisions) else None,
             "drivers": self.drivers,
         }
         return {name: table for name, table in tables.items() if table is not None}
@@ -183,6 +196,7 @@ class Models(Result):
             "cross_validated_rmse": {name: dict(rows[["predictor", "rmse"]].values) for name, rows in checks},
             "trusted": self.trusted,
             "drivers": dict(self._clear_drivers[["ingredient", "direction"]].values),
+            "divided_on": self.divisions["ingredient"].tolist(),
         }
         for name, table in (("best_recipe", self.best_recipes), ("chosen_recipe", self.chosen_recipes)):
             if table is not None and len(table):

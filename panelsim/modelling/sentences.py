@@ -1,7 +1,7 @@
 """The models' answer in words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +17,7 @@ from panelsim.ratings.drivers import find_drivers
 from panelsim.ratings.table import Scale
 
 MOST_NAMED = 8  # ingredients of a recipe
-MOST_DRIVERS = 3
+MOST_DRIVERS, MOST_DIVISIONS = 3, 2
 
 _OF_RECIPES = {
     RAISES: "More {name} raises liking, by {effect}",
@@ -50,23 +50,51 @@ class Wording:
     def _interval(self, low: float, high: float) -> str:
         return "" if np.isnan(low) else f" (90% interval {self._points(low)} to {self._points(high)})"
 
-    def drivers(self, clear: pd.DataFrame) -> str:
-        """`clear` holds the panel's drivers whose direction is known, strongest first."""
-        said, named = list[str](), set[str]()
-        for driver in clear.to_dict("records"):
-            name, direction = driver["ingredient"], driver["direction"]
-            if name in named or len(said) == MOST_DRIVERS:
-                continue
-            places = decimals_for(np.ptp(self.tested[name]) / 15)
-            best, worst = (f"{round(driver[end], places):g}" for end in ("best_level", "worst_level"))
-            span = " over the tested range" * (direction in (RAISES, LOWERS))
-            effect = f"{self._points(driver['effect'])} points{span}"
-            effect += self._interval(driver["low"], driver["high"])
-            pattern = (_OF_PROFILES if self.from_profile else _OF_RECIPES)[direction]
-            company = self._company(name)
-            said.append(pattern.format(name=name, effect=effect, best=best, worst=worst) + _along(company))
-            named |= {name, *company.index}
+    def _level(self, name: str, level: float) -> str:
+        return f"{round(level, decimals_for(np.ptp(self.tested[name]) / 15)):g}"
+
+    def drivers(self, clear: pd.DataFrame, divisions: pd.DataFrame) -> str:
+        """`clear` holds the panel's other drivers whose direction is known. Both have the strongest first."""
+        named = set[str]()
+
+        def strongest(table: pd.DataFrame, most: int, wording: Callable[[pd.Series], str]) -> list[str]:
+            said = list[str]()
+            for _, row in table.iterrows():
+                if row["ingredient"] not in named and len(said) < most:
+                    company = self._company(row["ingredient"])
+                    said.append(wording(row) + _along(company))
+                    named.update([row["ingredient"], *company.index])
+            return said
+
+        said = strongest(divisions, MOST_DIVISIONS, self._division)
+        if others := [name for name in divisions["ingredient"] if name not in named]:
+            said.append(f"The panel is also divided on {listed(others, 4)}.")
+        said += strongest(clear, MOST_DRIVERS, self._driver)
         return " ".join(said) or f"No one part of the {self._kind} clearly moves the panel's mean liking."
+
+    def _driver(self, driver: pd.Series) -> str:
+        name, direction = driver["ingredient"], driver["direction"]
+        best, worst = (self._level(name, driver[end]) for end in ("best_level", "worst_level"))
+        span = " over the tested range" * (direction in (RAISES, LOWERS))
+        effect = f"{self._points(driver['effect'])} points{span}"
+        effect += self._interval(driver["low"], driver["high"])
+        pattern = (_OF_PROFILES if self.from_profile else _OF_RECIPES)[direction]
+        return pattern.format(name=name, effect=effect, best=best, worst=worst)
+
+    def _division(self, row: pd.Series) -> str:
+        name = row["ingredient"]
+        low, high = (self._level(name, row[side]) for side in ("low_level", "high_level"))
+        return (
+            f"The panel is divided on {name}, so its average misleads: about {row['high_share']:.0%} of "
+            f"assessors prefer a level of {high} to {low}, by {self._points(row['high_gain'])} points, and "
+            f"about {row['low_share']:.0%} prefer {low}, by {self._points(row['low_gain'])}"
+        )
+
+    def compromise(self, segmented: bool) -> str:
+        said = "What suits a divided panel best on average may suit one side badly."
+        if segmented:
+            return f"{said} The tables also follow each group on its own."
+        return f"{said} To follow each side, run panelsim segment and give its segments.csv to --segments."
 
     def _company(self, name: str) -> pd.Series:
         """The attributes that rise (1) or fall (-1) with this one."""

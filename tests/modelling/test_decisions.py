@@ -138,3 +138,29 @@ def test_a_second_limit_never_replaces_the_first_in_silence(command, refused, tm
     (costs := tmp_path / "costs.csv").write_text("ingredient,cost\nsalt,1\nlemon,2\ncolour,3\n")
     said = command(*start, "--costs", costs)
     assert "as the costs of" in said.out + said.err
+
+
+SALT, LEMON = (RECIPES[name].to_numpy() for name in ("salt", "lemon"))
+MAJORITY = np.arange(80)[:, None] < 56
+
+
+def test_opposed_camps_replace_the_average_driver():
+    models = panelsim.fit_models(rated(6 + np.where(MAJORITY, 1.5, -1) * (SALT - 1) - LEMON), RECIPES)
+    said, ends = models.answer(), [SALT.min(), SALT.max()]
+    pattern = (
+        r"The panel is divided on salt, .* about (\d+)% .* of (\S+) to (\S+), by (\S+) points, and about "
+    )
+    figures = re.match(pattern + r"(\d+)% prefer (\S+), by (\S+)\. More lemon lowers", said[0]).groups()
+    true = [70, ends[1], ends[0], 1.5 * np.ptp(ends), 30, ends[0], np.ptp(ends)]
+    assert list(map(float, figures)) == pytest.approx(true, rel=0.1, abs=0.06)
+    assert "More salt" not in said[0] and "--segments" in said[2]
+    assert models.summary()["divided_on"] == ["salt"] and "salt" not in models.summary()["drivers"]
+    assert findings(models).sections[0].table["high share"].tolist() == ["70%"]
+
+
+def test_camps_with_two_peaks_are_divided_and_a_spread_about_one_peak_is_not(models):
+    peaks = 4 + 3 * np.exp(-(((SALT - np.where(MAJORITY, 0.5, 1.5)) / 0.4) ** 2) / 2)
+    sides = panelsim.fit_models(rated(peaks), RECIPES).tables()["divisions"]
+    assert sides["ingredient"].tolist() == ["salt"]
+    assert sides.loc[0, ["low_level", "high_level"]].tolist() == pytest.approx([0.5, 1.5], abs=0.2)
+    assert models.divisions.empty and "divided" not in repr(models)

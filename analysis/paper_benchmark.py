@@ -9,7 +9,7 @@ import pandas as pd
 
 import panelsim
 
-RUNS = {"gplearn": 5, "Operon": 5, "panel": 1, "panel-blind": 1, "panel-told": 1}
+ENTRIES, RUNS = ("gplearn", "Operon", "panel", "panel-blind", "panel-told"), 5
 CASE = ["map", "distortion", "samples"]
 # As the paper's text gives them, for 40, 100 and 1,000 samples. It has the other cases only as plots.
 PAPER = {
@@ -30,13 +30,13 @@ def cells(table, prefix=""):
 
 def main(folder, *entries):
     columns = {}
-    for name in entries or RUNS:
+    for name in entries or ENTRIES:
         engine = name
         if name == "Operon":  # the other entries run without it installed
             from analysis.peers.models import operon
 
             engine = operon()
-        table = panelsim.benchmark(engine, runs=RUNS[name], save_in=folder).table.set_index(CASE)
+        table = panelsim.benchmark(engine, runs=RUNS, save_in=folder).table.set_index(CASE)
         columns |= {"a constant": cells(table, "constant_"), name: cells(table)}
         print(f"{name}: {table['failed'].sum()} fits failed", file=sys.stderr)
     paper = [PAPER.get(case[:2], "–––")[(40, 100, 1000).index(case[2])] for case in table.index]

@@ -1,6 +1,7 @@
 """Two ways to correct one assessor's ratings before fitting: told the protocol, or blind to it."""
 
 import numpy as np
+from scipy.special import logsumexp, softmax
 
 from panelsim.benchmarking.cases import DISTORTIONS, MIDDLE, SCALE
 from panelsim.modelling.engine import Array
@@ -11,6 +12,8 @@ CENTRES = (EDGES[1:] + EDGES[:-1]) / 2
 LIKING_VARIANCE = 2.0  # a vague prior, which is divided out again
 LEAST_INFORMATION = 0.05
 TIME_CONSTANTS = (5, 10, 20, 40, 80, 160)
+DRIFT_VARIANCE = 1.0  # before the ratings are seen, a drift is about a point
+CLEAR_ODDS = 9.0
 
 
 def told(levels: Array, ratings: Array, distortion: str) -> tuple[Array, Array]:
@@ -64,19 +67,20 @@ def _consistent(rating: float, exaggeration: float) -> Array:
 
 
 def blind(levels: Array, ratings: Array, distortion: str) -> tuple[Array, Array]:
-    """Take out any drift that the ratings show, back to the start of the sitting. `distortion` is unused."""
+    """Take out any clear drift, back to the start of the sitting. `distortion` is unused.
+
+    A quick drift rests on the first few ratings and yet moves all the rest. So its size is shrunk, and the
+    time constants are averaged by their evidence.
+    """
     count = len(ratings)
     plain = np.column_stack([np.ones(count), levels])
-
-    def squares(columns: Array) -> tuple[float, Array]:
-        slopes = np.linalg.lstsq(columns, ratings)[0].astype(float)
-        return float(((ratings - columns @ slopes) ** 2).sum()) + 1e-6, slopes
-
-    # The Bayesian information criterion, for a drift's two parameters.
-    least, drift = squares(plain)[0] * count ** (-2 / count), np.zeros(count)
-    for tau in TIME_CONSTANTS:
-        fatigue = 1 - np.exp(-np.arange(count) / tau)
-        left, slopes = squares(np.column_stack([plain, fatigue]))
-        if left < least:
-            least, drift = left, slopes[-1] * fatigue
-    return ratings - drift, np.ones(count)
+    fatigue = 1 - np.exp(-np.arange(count)[:, None] / np.array(TIME_CONSTANTS))
+    courses, left = (each - plain @ np.linalg.lstsq(plain, each)[0] for each in (fatigue, ratings))
+    squares = (courses**2).sum(axis=0)
+    sizes = left @ courses / squares
+    noise = (left @ left - (sizes**2 * squares).max()) / (count - plain.shape[1] - 1) + 1e-9
+    doubt = noise / squares
+    kept = DRIFT_VARIANCE / (DRIFT_VARIANCE + doubt)
+    evidence = (np.log(doubt / (DRIFT_VARIANCE + doubt)) + kept * sizes**2 / doubt) / 2  # against no drift
+    clear = logsumexp(evidence) > np.log(CLEAR_ODDS * len(TIME_CONSTANTS))
+    return ratings - clear * fatigue @ (softmax(evidence) * kept * sizes), np.ones(count)

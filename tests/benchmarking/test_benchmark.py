@@ -45,3 +45,12 @@ def test_the_blind_correction_removes_a_drift_and_leaves_a_steady_sitting():
     tired = steady - 2 * (1 - np.exp(-np.arange(200) / 40))
     assert blind(levels, tired, "")[0] == pytest.approx(steady, abs=0.15)
     assert blind(levels, steady, "")[0] == pytest.approx(steady)
+
+
+def test_a_few_odd_ratings_at_the_start_do_not_move_a_whole_short_sitting():
+    rng, moves = np.random.default_rng(0), []
+    for _ in range(50):
+        levels = rng.random((40, 7))
+        ratings = 4 + 2 * levels[:, 0] + rng.normal(0, 1, 40) + 2 * (np.arange(40) < 2)
+        moves.append(np.mean(blind(levels, ratings, "")[0] - ratings))
+    assert np.sqrt(np.mean(np.square(moves))) < 0.5

@@ -164,3 +164,16 @@ def test_camps_with_two_peaks_are_divided_and_a_spread_about_one_peak_is_not(mod
     assert sides["ingredient"].tolist() == ["salt"]
     assert sides.loc[0, ["low_level", "high_level"]].tolist() == pytest.approx([0.5, 1.5], abs=0.2)
     assert models.divisions.empty and "divided" not in repr(models)
+
+
+def test_intervals_allow_for_differences_too_faint_to_see(monkeypatch):
+    rng = np.random.default_rng(4)
+    liking = rng.normal(4, 0.7, (80, 1)) + 2 * (SALT > 1) + rng.normal(0, 0.2, (80, 24))
+
+    def covered():
+        predicted = panelsim.fit_models(rated(liking, noise=1), RECIPES).predict()
+        return np.mean((predicted["low"] <= liking.ravel()) & (liking.ravel() <= predicted["high"]))
+
+    assert 0.87 < covered() < 0.97
+    monkeypatch.setattr("panelsim.modelling.pooled.surfaces.HIDDEN", 0)
+    assert covered() < 0.87

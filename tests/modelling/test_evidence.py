@@ -8,10 +8,12 @@ from scipy.stats import multivariate_normal
 
 from panelsim.modelling.engine import Tastings
 from panelsim.modelling.pooled import evidence, smooth, terms
+from panelsim.modelling.pooled.average import Moments
 from panelsim.modelling.pooled.evolution import Candidate, evolve, founders, weights_of
 from panelsim.modelling.pooled.lineage import live
 from panelsim.modelling.pooled.mutation import found, mutate
 from panelsim.modelling.pooled.observed import Ratings, observe
+from panelsim.modelling.pooled.ways import Ways
 from panelsim.modelling.region import region_of
 from panelsim.ratings.table import Scale
 
@@ -98,3 +100,14 @@ def test_the_net_outweighs_the_formulas_until_they_lead_by_more_than_chance(seen
     *formulas, net = founders(seen, 5, False)
     near, far = (weights_of([*formulas, net._replace(evidence=-lead)]) for lead in (3, 50))
     assert near[-1] > 0.5 and far[-1] < 0.01 and [near.sum(), far.sum()] == pytest.approx([1, 1])
+
+
+def test_a_pattern_of_taste_that_nobody_expected_becomes_the_first_way(seen):
+    pattern = np.random.default_rng(0).standard_normal(RECIPES)
+    pattern -= pattern.mean()
+    scatter = 500 * (np.outer(pattern, pattern) + np.eye(RECIPES))
+    shown = seen._replace(scatter=scatter, people=500.0, variance=np.ones(RECIPES))
+    expected = Moments(np.zeros(RECIPES), np.zeros(RECIPES), np.eye(RECIPES) / 10, np.full(RECIPES, 0.1))
+    ways = Ways(expected, shown).at(expected)[0]
+    assert abs(np.corrcoef(ways[:, 1], pattern)[0, 1]) > 0.99
+    assert np.linalg.norm(ways[:, 1]) == pytest.approx(np.linalg.norm(pattern), rel=0.1)

@@ -19,7 +19,7 @@ from panelsim.modelling.pooled.terms import COLUMNS, columns_of
 
 # Where a candidate's covariance is not to be trusted, people may differ in smooth ways that it leaves out.
 DISTRUST = np.array([1.0, 3.0, 0.3])
-MOST_RIVALS = 8.0
+FEWEST_RIVALS, MOST_RIVALS = 0.5, 8.0
 
 
 class Moments(NamedTuple):
@@ -31,8 +31,8 @@ class Moments(NamedTuple):
 
 def _distrust(ingredients: int) -> Array:
     """The more trios of ingredients, the more products fit by chance what is really a sum of curves."""
-    rivals = np.clip(math.comb(ingredients, 3) / 4, 1, MOST_RIVALS)
-    return DISTRUST * np.array([rivals, rivals, 1])
+    rivals = np.clip(math.comb(ingredients, 3) / 4 - 0.5, FEWEST_RIVALS, MOST_RIVALS)
+    return DISTRUST * np.array([rivals, rivals, min(rivals, 1)])
 
 
 class Posterior:

@@ -5,19 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from panelsim.modelling.engine import Array, Rows, Surfaces
-from panelsim.modelling.pooled.average import Average, Moments
+from panelsim.modelling.pooled.average import Average
 from panelsim.modelling.pooled.fitting import Points
 from panelsim.modelling.pooled.formulas import Formulas, blocks, personal_terms
 from panelsim.modelling.pooled.observed import Cells, Ratings
 from panelsim.modelling.pooled.shortening import shorten
 from panelsim.modelling.pooled.tastes import Traits, fit_tastes
+from panelsim.modelling.pooled.ways import Ways
 from panelsim.modelling.region import Region
 
 TESTED_WEIGHT = 0.15  # of the tested recipes, among all those at which a formula follows the average
-FAINT = 0.001  # of the noise: a way of departing that weighs less in all of a person's ratings is dropped
-ROUGH = 0.03  # the share of personal taste that is taken to be too rough to tell from noise
-MEAN_DOUBT = 1.25  # candidates of one lineage are alike, so they understate the variance of the mean
-MOST_WAYS = 40
+HIDDEN = 1.4  # fitted so that intervals cover alike on smooth and on sharp shapes
+MEAN_DOUBT = 1.3  # candidates of one lineage are alike, so they understate the variance of the mean
 NEGLIGIBLE = 0.001  # of the error variance: what a term must remove to be printed
 
 
@@ -32,11 +31,13 @@ class PooledSurfaces(Surfaces):
         tastings, count = ratings.tastings, len(region.levels)
         levels = np.vstack([region.levels, region.around(min(60 * len(region.varied), 600), rng)])
         moments = average.at(region.columns(levels))
-        self._tested_mean, self._axes = moments.mean[:count], self._main_ways(moments)
-        ways, unseen = self._ways(moments)
-        self._tastes = fit_tastes(ways[:count], self._departures(sample), average.seen.noise, rng)
+        self._tested_mean, self._ways = moments.mean[:count], Ways(moments, average.seen)
+        ways, unseen = self._ways.at(moments)
+        departures = self._departures(sample)
+        self._tastes = fit_tastes(ways[:count], departures, average.seen.noise, rng)
         traits = np.vstack([self._traits(rows).mean for rows in blocks(np.arange(tastings.n_assessors))])
         self._means = traits - traits.mean(axis=0)
+        self._hidden = self._hidden_variance(self._means[sample] @ ways[:count].T, departures.count)
 
         weight = np.where(
             np.arange(len(levels)) < count, TESTED_WEIGHT / count, (1 - TESTED_WEIGHT) / (len(levels) - count)
@@ -70,21 +71,14 @@ class PooledSurfaces(Surfaces):
         traits = self._tastes.traits(self._departures(rows))
         return traits if self._ratings.tastings.n_assessors > 1 else Traits(*(0 * each for each in traits))
 
-    def _main_ways(self, moments: Moments) -> Array:
-        """Compared recipes by ways: what turns covariances with those recipes into principal components."""
-        seen = self._average.seen
-        covariance = moments.own[:, seen.order[: len(seen.scatter)]]
-        sizes, axes = np.linalg.eigh(-(covariance + covariance.T) / 2)
-        kept = -sizes > FAINT * seen.variance.min(initial=np.inf)
-        return (axes[:, kept] / np.sqrt(-sizes[kept]))[:, :MOST_WAYS]
+    def _hidden_variance(self, fitted: Array, count: int) -> float:
+        """Of differences between people that are too faint to show in `count` ratings.
 
-    def _ways(self, moments: Moments) -> tuple[Array, Array]:
-        """Recipes by traits, and the variance of departures that the tested recipes cannot show."""
-        ways = moments.own.T @ self._axes
-        unseen = (
-            np.maximum(moments.own_variance - (ways**2).sum(axis=1), 0) + ROUGH * moments.own_variance
-        ) * (self._average.seen.people > 0)
-        return np.column_stack([np.ones(len(ways)), ways]), unseen
+        They can be about as large as the standard error of the noise's variance, and are likelier the more
+        the recipe matters. Once the `fitted` departures stand clear of that, the traits' doubt covers them.
+        """
+        faint, found = self._tastes.noise / np.sqrt(count), fitted.var(axis=1).mean()
+        return float(HIDDEN * self._tested_mean.std() * faint**2 / (faint + found)) * (len(fitted) > 1)
 
     def _differences(self, points: Points, ways: Array, least: float) -> Array:
         """The principal components of people's fitted departures, at their size."""
@@ -106,17 +100,17 @@ class PooledSurfaces(Surfaces):
 
     def error(self, levels: Array, rows: Rows) -> Array:
         moments = self._average.at(self._region.columns(levels))
-        ways, unseen = self._ways(moments)
+        ways, unseen = self._ways.at(moments)
         products = (ways[:, :, None] * ways[:, None]).reshape(len(ways), -1)
         parts = []
         for block in blocks(rows):
             gap = moments.mean + self._means[block] @ ways.T - self._standard(levels, block)
             parts.append(self._traits(block).covariance.reshape(len(block), -1) @ products.T + gap**2)
-        shared = MEAN_DOUBT * moments.variance + unseen * self._tastes.size
+        shared = MEAN_DOUBT * moments.variance + unseen * self._tastes.size + self._hidden
         return self._ratings.unit * np.sqrt(np.vstack(parts) + shared)
 
     def change_error(self, paths: Array, rows: Rows, start: Rows, end: Rows) -> Array:
-        ways = self._ways(self._average.at(self._region.columns(np.vstack(list(paths)))))[0]
+        ways = self._ways.at(self._average.at(self._region.columns(np.vstack(list(paths)))))[0]
         ways, path = ways.reshape(*paths.shape[:2], -1), np.arange(len(paths))
         shared = np.array([self._average.change_variance(self._region.columns(each)) for each in paths])
         parts = []
@@ -128,7 +122,8 @@ class PooledSurfaces(Surfaces):
     def mean_error(self, levels: Array, rows: Rows, against: Array | None = None) -> Array:
         both = levels if against is None else np.vstack([levels, against])
         moments = self._average.at(self._region.columns(both))
-        (ways, unseen), variance = self._ways(moments), moments.variance
+        (ways, unseen), variance = self._ways.at(moments), moments.variance
+        unseen = unseen + self._hidden
         rows, count = rows[:: len(rows) // 500 + 1], len(rows)
         traits = self._means[rows]
         gap = moments.mean + ways @ traits.mean(axis=0) - self._standard(both, rows).mean(axis=0)

@@ -96,10 +96,47 @@ def _all_needed(rng, x, n):
     return 2.5 + 6 * np.prod((0.1 + 0.9 * x) ** (0.25 * np.exp(0.5 * _own(rng, n, 4))), axis=2)
 
 
+def _either_sweetener(rng, x, n):
+    """Sweetness comes from the stronger of two sweeteners, and the second has an aftertaste for some."""
+    sweetness = np.maximum(x[:, 0], x[:, 1] * np.exp(0.3 * _own(rng, n)))
+    return 4 + 3 * np.tanh(1.5 * sweetness) - rng.exponential(0.8, (n, 1)) * x[:, 1] ** 3
+
+
+def _clean_label(rng, x, n):
+    """One flavour is liked, and the worst of three faults spoils it, by each person's own tolerance."""
+    faults = x[:, 1:] * np.exp(0.25 * _own(rng, n, 3))
+    return 6.3 + 1.5 * x[:, 0] - 2.5 * faults.max(axis=2) ** 2
+
+
+def _ring(rng, x, n):
+    """Two flavours may come in any proportion, but their joint strength has a personal best."""
+    strength = np.hypot(x[:, 0], x[:, 3])
+    return 4 + 3 / np.cosh((strength - rng.uniform(0.6, 0.8) - 0.12 * _own(rng, n)) / 0.2)
+
+
+def _heat_seekers(rng, x, n):
+    """Chilli burns less in fat. People range from loving the burn to hating it."""
+    burn = 1 - np.exp(-3 * x[:, 2] * (1 - 0.7 * x[:, 1]))
+    return 5.5 + rng.uniform(-3, 2, (n, 1)) * (burn - 0.5) + np.sin(np.pi * x[:, 0])
+
+
+def _share_of_blend(rng, x, n):
+    """Liking follows one ingredient's share of three, and falls faster above the ideal than below it."""
+    miss = (x[:, 0] + 0.05) / (x[:, :3].sum(axis=1) + 0.15) - 0.35 - 0.07 * _own(rng, n)
+    return 7 - 3.5 * np.tanh(np.where(miss > 0, 3.5, -2) * miss)
+
+
+def _three_moods(rng, x, n):
+    """Each person attends to one of three pairs of ingredients, and wants both of the pair high."""
+    pairs = np.sqrt(x[:, :3] * x[:, 1:]).T
+    return 4 + (3 + 0.5 * _own(rng, n)) * pairs[rng.choice(3, n, p=[0.5, 0.3, 0.2])]
+
+
 def _named(*shapes):
     return {shape.__name__[1:].replace("_", " "): shape for shape in shapes}
 
 
 TRIED = _named(_saturation, _ratio, _random_field, _weakest_link, _tilted_ridge)
 TRIED |= _named(_overdose, _window, _two_styles, _distance, _non_tasters)
-FRESH = _named(_crater, _staircase, _moving_ideal, _all_needed)
+TRIED |= _named(_crater, _staircase, _moving_ideal, _all_needed)
+FRESH = _named(_either_sweetener, _clean_label, _ring, _heat_seekers, _share_of_blend, _three_moods)

@@ -28,7 +28,8 @@ def findings(found: Launch) -> Findings:
             "The best line of each size",
             "Everyone takes the product in the line that they truly like most. Reach is the share of people "
             f"whose average mark for that product would be at least {found.liked:g}. A further product is "
-            f"advised if it surely adds something, and is likely to add {found.worthwhile:.2g} points.",
+            f"advised only if it is expected to add {found.worthwhile:.2g} points or more, and the 95% "
+            "interval of what it adds lies above zero.",
             found.plot(),
             table,
         ),

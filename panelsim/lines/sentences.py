@@ -46,7 +46,7 @@ def rivals(alternatives: pd.DataFrame) -> list[str]:
     loss, chance = shown[["loss", "chance_better"]].iloc[0]
     if close.empty:
         return [f"The choice is clear: the next best, {first}, is {loss:.2f} points behind."]
-    also = f" Also close: {'; '.join(others)}." if others else ""
+    also = f" Not far behind {'come' if others[1:] else 'comes'} {'; '.join(others)}." if others else ""
     return [
         f"The choice is close: {first} is only {loss:.2f} points behind, and its chance of being the "
         f"better is {chance:.0%}.{also}"

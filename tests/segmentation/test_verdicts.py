@@ -7,6 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import panelsim
 from analysis import shapes
+from analysis.latent_studies import latent_study
 from analysis.shapes import shaped_study
 from panelsim.segmentation.threshold.gaps import Gap
 from panelsim.segmentation.threshold.verdict import chance_of_no_gap
@@ -67,6 +68,22 @@ def test_a_large_panel_does_not_cut_segments_of_unequal_noise_into_pieces():
     settings = shapes.SEGMENTED["steady and erratic raters"] | {"assessors": 3000}
     found = panelsim.segment(shaped_study(seed=0, **settings).ratings)
     assert found.n_segments == 2 and found.fitted.finding.model.n_classes <= 3
+
+
+@pytest.mark.parametrize(("separation", "seed"), [(2, 14), (2, 16), (5, 17), (5, 18)])
+def test_segments_far_apart_are_neither_split_nor_missed(separation, seed):
+    found = panelsim.segment(latent_study(seed, shares=[1 / 3] * 3, separation=separation).ratings)
+    assert (found.verdict, found.n_segments) == ("segments", 3)
+
+
+@pytest.mark.parametrize("seed", [1006, 1043, 1048])
+def test_one_taste_that_some_mark_more_strongly_is_one_segment(seed):
+    assert panelsim.segment(shaped_study(shapes.OPPOSITE, seed).ratings).n_segments == 2
+
+
+@pytest.mark.parametrize("seed", [3, 5, 13])
+def test_chance_adds_no_working_groups_to_three_weak_segments(seed):
+    assert panelsim.segment(latent_study(seed, shares=[1 / 3] * 3, separation=0.6).ratings).n_groups == 3
 
 
 def test_a_spread_gets_working_groups_that_are_called_cuts():

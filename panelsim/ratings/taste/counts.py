@@ -52,14 +52,14 @@ class Search:
     def best(self, n_classes: int | None = None) -> Model:
         return max((each for each in self.fits.values() if n_classes in (None, each.n_classes)), key=merit)
 
-    def simplest_good(self, least_classes: int = 1) -> Model:
-        """Each class and factor must gain more than chance would."""
-        fits = (each for each in self.fits.values() if each.n_classes >= least_classes)
+    def simplest_good(self, fewest: int = 1, most: float = math.inf, misfit: float = MISFIT) -> Model:
+        """Of the fits with `fewest` to `most` classes. Each class and factor must gain more than chance."""
+        fits = (each for each in self.fits.values() if fewest <= each.n_classes <= most)
         least = max(FEWEST_IN_A_CLASS / self._scores.size, LEAST_SHARE)
-        misfit = MISFIT * max(self._scores.size - LARGE_PANEL, 0)
+        a_class = misfit * max(self._scores.size - LARGE_PANEL, 0)
 
         def worth(model: Model) -> tuple[bool, float]:
-            price = chance_gain(model) * (model.n_classes + model.n_factors) + misfit * model.n_classes
+            price = chance_gain(model) * (model.n_classes + model.n_factors) + a_class * model.n_classes
             return model.shares.min() >= least, merit(model) - price
 
         return max(fits, key=worth)
@@ -71,7 +71,15 @@ class Search:
                 if count > max(least, self.simplest_good().n_classes + 2):
                     break
                 self.add_class(count)
+                self._look_back(count)
                 advance()
+
+    def _look_back(self, count: int) -> None:
+        """A class that gains more than the one before it may only mend a poor fit of the count before."""
+        if count > 2:
+            first, second, third = (merit(self.best(each)) for each in range(count - 2, count + 1))
+            if third - second > max(second - first, chance_gain(self.best(count))):
+                self._keep(list(starts.with_class_dropped(self.best(count))))
 
     def add_class(self, count: int, hints: Sequence[Model] = ()) -> None:
         """Trade a factor of the last count's best model for a class, then settle the factors again."""

@@ -89,6 +89,19 @@ class Model:
     @property
     def distances(self) -> Array:
         """Between classes: Mahalanobis, for someone who tasted every product."""
-        precision = np.linalg.inv(self.loadings.T @ self.loadings + np.diag(self.noise))
-        gaps, spread = self.means[:, None] - self.means, np.sqrt(self.spreads)
-        return np.sqrt(((gaps @ precision) * gaps).sum(axis=2)) * 2 / (spread[:, None] + spread)
+        return self._lengths(self.means[:, None] - self.means)
+
+    @property
+    def distances_beyond_scale_use(self) -> Array:
+        """The least that is left when either class may use the scale as widely or narrowly as people do."""
+        stretch = np.exp(math.sqrt(2 * self.tail) * np.linspace(-1, 1, 9))[:, None, None, None]
+        return self._lengths(self.means[:, None] * stretch - self.means / stretch).min(axis=0)
+
+    @property
+    def covariance(self) -> Array:
+        """Of one person's scores, in a class with a spread of 1."""
+        return self.loadings.T @ self.loadings + np.diag(self.noise)
+
+    def _lengths(self, gaps: Array) -> Array:
+        precision, spread = np.linalg.inv(self.covariance), np.sqrt(self.spreads)
+        return np.sqrt(((gaps @ precision) * gaps).sum(axis=-1)) * 2 / (spread[:, None] + spread)

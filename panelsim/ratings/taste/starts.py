@@ -76,6 +76,13 @@ def with_class_split(scores: Scores, model: Model) -> Iterator[Model]:
         yield model.changed(model.loadings[1:], means, shares)
 
 
+def with_class_dropped(model: Model) -> Iterator[Model]:
+    """Without each class in turn."""
+    for g in range(model.n_classes):
+        shares = np.delete(model.shares, g)
+        yield model.changed(model.loadings[1:], np.delete(model.means, g, axis=0), shares / shares.sum())
+
+
 def with_misfits_gathered(scores: Scores, model: Model) -> Iterator[Model]:
     """Those who seem careless as a class of their own, in case they agree with each other."""
     misfit = (1 - posterior(scores, model).membership.sum(axis=0)) * scores.weights

@@ -28,7 +28,7 @@ THRIFT = 0.5  # of a chance gain, charged for each class and factor, lest noise 
 LEAST_GAIN, LEAST_EXCESS = 0.002, 1.5
 SWEEPS = 5
 # With less noise than any consumer has, each slight bend in taste would get a class. So noise is added.
-LEAST_JUDGED_NOISE, BLUR = 0.1, 0.3  # variances on the latent scale
+LEAST_JUDGED_NOISE, BLUR = 0.1, 0.2  # variances on the latent scale
 AMPLE_ASSESSORS = 4000
 AMPLE_PAIRS = 1000  # assessors who rated both of a pair of products
 
@@ -69,6 +69,17 @@ class Tastes:
             scores = self.sample.scores(scores, model, rng)
             model = TasteSteps(scores).fit([model], 2)
         return scores, model
+
+    def pruned(self, model: Model) -> Model:
+        """Scores that were drawn under smooth taste stretch a far-off class, which then splits. So the
+        last class must also gain on scores that are drawn under the mixture without it."""
+        if model.n_classes <= 2:
+            return model
+        simpler = self.search.simplest_good(2, model.n_classes - 1, misfit=0)
+        scores, refitted = self.redrawn(simpler, self.drawn, np.random.default_rng([self.seed, 6]))
+        gain = merit(TasteSteps(scores).fit([model])) - merit(TasteSteps(scores).fit([refitted]))
+        price = THRIFT * (model.n_classes - simpler.n_classes) + model.n_factors - simpler.n_factors
+        return model if gain > price * chance_gain(model) else self.pruned(simpler)
 
     @cached_property
     def settled(self) -> tuple[Scores, Model]:

@@ -56,7 +56,7 @@ def _least_noise(model: Model, smooth: Model, a: int, b: int) -> float:
     if not tells_noise_from_taste(smooth):
         return UNKNOWN_NOISE
     line = model.means[b] - model.means[a]
-    weights = np.linalg.solve(model.loadings.T @ model.loadings + np.diag(model.noise), line)
+    weights = np.linalg.solve(model.covariance, line)
     noise = np.minimum(smooth.noise, smooth.noise.mean())
     return min(weights**2 @ noise / (weights @ line), 1) * min(*model.spreads[[a, b]], 1)
 

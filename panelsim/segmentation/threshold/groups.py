@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from panelsim.ratings.taste.counts import Search, merit
+from panelsim.ratings.taste.counts import Search, chance_gain, merit
 from panelsim.ratings.taste.fitting import Scores, TasteSteps, posterior
 from panelsim.ratings.taste.kernels import Array
 from panelsim.ratings.taste.model import Model
@@ -12,7 +12,7 @@ from panelsim.segmentation.method import Partition
 
 ROUNDS = 4  # of placing the categories afresh, which a mixture does better than one crowd
 UNEQUAL = 0.5  # log spreads that differ by less cost more precision to estimate than they give
-MOST_GROUPS = 6
+FEW_GROUPS, MOST_GROUPS = 3, 6
 EVEN_NOISE = 100.0  # so that a part is not lost in the noise of the one product that marks it out
 LEAST_GAIN = 0.025  # in log-likelihood an assessor, for a further group to be worth a client's attention
 
@@ -53,16 +53,19 @@ class MixturePartition(Partition):
 def cut_into_groups(tastes: Tastes, count: int | None = None) -> MixturePartition:
     """Classes with no taste factors beside them, so that the groups carry all that they can of taste."""
     scores, rng = tastes.sample.plain_scores, np.random.default_rng([tastes.seed, 3])
-    further = max(LEAST_GAIN * scores.size - scores.n_products, 0)
-
-    def worth(model: Model) -> float:
-        return merit(model) - further * model.n_classes
-
     steps = TasteSteps(scores, equal_spreads=True, noise_prior=EVEN_NOISE)
     search = Search(steps, rng, most_factors=0, cloud=tastes.search.cloud)
     for more in range(2, (count or min(MOST_GROUPS, tastes.most_classes)) + 1):
         search.add_class(more, [fit for shape, fit in tastes.search.fits.items() if shape == (more, 0)])
-        if not count and more > 2 and worth(search.best(more)) < worth(search.best(more - 1)):
+        if not count and more > 2 and not _pays(search.best(more), search.best(more - 1), scores.size):
             more -= 1
             break
     return MixturePartition(tastes, search.best(more), np.arange(more), cuts=True)
+
+
+def _pays(finer: Model, coarser: Model, assessors: float) -> bool:
+    beyond_chance = chance_gain(finer) if finer.n_classes > FEW_GROUPS else 0
+    return (
+        merit(finer) - merit(coarser) > beyond_chance
+        and finer.fitness - coarser.fitness > LEAST_GAIN * assessors
+    )

@@ -33,23 +33,43 @@ class Finding:
     segment_of_class: NDArray[np.intp]  # all 0 where no segments are shown
     reason: str
 
+    @property
+    def separate(self) -> bool:
+        return bool(self.segment_of_class.any())
+
 
 def weigh(tastes: Tastes, splits: list[Split]) -> Finding:
-    model, smooth = tastes.search.simplest_good(2), tastes.search.best(1)
-    gaps, p_value, reason = [], 1.0, "no better than smooth taste"
+    """A large panel's mixture may be too coarse to beat a bent path, so a finer one gets its turn."""
+    coarse, fine = tastes.search.simplest_good(2), tastes.search.simplest_good(2, misfit=0)
+    finding = _tested(tastes, tastes.pruned(coarse))
+    if not finding.separate and fine is not coarse:
+        finding = _tested(tastes, tastes.pruned(fine))
+    if not finding.separate:
+        for split in splits:
+            if split.beyond_the_ends and _stands_alone(split.product, tastes.search.best(1)):
+                return _around(split, tastes, finding)
+    return finding
+
+
+def _tested(tastes: Tastes, model: Model) -> Finding:
+    one_segment = np.zeros(model.n_classes, np.intp)
+    if not _beats_smooth_taste(tastes, model):
+        return Finding(model, [], 1.0, one_segment, "no better than smooth taste")
+    gaps = _gaps(tastes, model)
+    p_value, segments = chance_of_no_gap(gaps, tastes.drawn.size), _joined(tastes, model, gaps)
+    if p_value >= GAP_ALPHA or not segments.any():
+        return Finding(model, gaps, p_value, one_segment, "no gap shown")
+    plain_gap = max(gap.evidence for gap in gaps) > 2 * math.log(tastes.drawn.size)
+    lead = lead_over_path(tastes.drawn, model, tastes.search, plain_gap)
+    if lead <= _rarely_reached(2 * (model.n_classes - 1)):
+        return Finding(model, gaps, p_value, one_segment, "no better than a bent path")
+    return Finding(model, gaps, p_value, segments, "separate")
+
+
+def _beats_smooth_taste(tastes: Tastes, model: Model) -> bool:
     # Each class after the first has a share and a spread to spare, and its angle to each factor.
-    further = model.n_classes - 1
-    if merit(model) - merit(smooth) > chance_gain(model) + _rarely_reached(further * (2 + model.n_factors)):
-        gaps = _gaps(tastes, model)
-        p_value, reason = chance_of_no_gap(gaps, tastes.drawn.size), "no gap shown"
-    if p_value < GAP_ALPHA:
-        if lead_over_path(tastes.drawn, model, tastes.search) > _rarely_reached(2 * further):
-            return Finding(model, gaps, p_value, _joined(model, gaps, USUAL_CUT + tastes.blurred), "separate")
-        reason = "no better than a bent path"
-    for split in splits:
-        if split.beyond_the_ends and _stands_alone(split.product, smooth):
-            return Finding(_around(split, tastes), gaps, p_value, np.arange(2), "split by one product")
-    return Finding(model, gaps, p_value, np.zeros(model.n_classes, np.intp), reason)
+    spare = (model.n_classes - 1) * (2 + model.n_factors)
+    return merit(model) - merit(tastes.search.best(1)) > chance_gain(model) + _rarely_reached(spare)
 
 
 def _rarely_reached(spare_parameters: int) -> float:
@@ -97,24 +117,32 @@ def chance_of_no_gap(gaps: list[Gap], assessors: float) -> float:
     return float(chances @ chdtrc(freedoms, 2 * counted.sum())) if counted.any() else 1.0
 
 
-def _joined(model: Model, gaps: list[Gap], usual_cut: float) -> NDArray[np.intp]:
-    """Once some gap is shown, neighbours stay apart unless a bridge between them is the likelier."""
-    bridged = np.zeros((model.n_classes,) * 2, bool)
+def _joined(tastes: Tastes, model: Model, gaps: list[Gap]) -> NDArray[np.intp]:
+    """Once some gap is shown, neighbours stay apart unless a bridge between them is the likelier. Those
+    with the same taste, which one marks more strongly, need a gap of their own."""
+    bridged, in_taste = np.zeros((model.n_classes,) * 2, bool), model.distances_beyond_scale_use
     for gap in gaps:
-        bridged[gap.classes] = gap.distance < TWO_PEAKS or gap.evidence < 3 * (usual_cut - gap.distance)
+        needed = 3 * (USUAL_CUT + tastes.blurred - gap.distance)
+        if in_taste[gap.classes] < TWO_PEAKS:
+            needed = max(needed, math.log(tastes.drawn.size))
+        bridged[gap.classes] = gap.distance < TWO_PEAKS or gap.evidence < needed
     return connected_components(bridged)[1]
 
 
 def _stands_alone(product: int, smooth: Model) -> bool:
     """Most of the disagreement about it is neither noise nor foretold by the other products."""
-    covariance = smooth.loadings.T @ smooth.loadings + np.diag(smooth.noise)
+    covariance = smooth.covariance
     unforetold = 1 / np.linalg.inv(covariance).diagonal()
     usual = np.median(np.delete(unforetold, product))
     return bool(unforetold[product] > max(2 * usual, covariance[product, product] / 2))
 
 
-def _around(split: Split, tastes: Tastes) -> Model:
+def _around(split: Split, tastes: Tastes, tested: Finding) -> Finding:
+    """The product shows a gap. Where the mixture found more than two segments, they describe it better."""
+    if tested.gaps and (segments := _joined(tastes, tested.model, tested.gaps)).max() > 1:
+        return replace(tested, segment_of_class=segments, reason="split by one product")
     scores = tastes.sample.plain_scores
     low = tastes.sample.ratings.matrix()[:, split.product] < split.border
     start = starts.with_product_split(scores, tastes.search.best(1), split.product, low)
-    return TasteSteps(scores, noise_prior=EVEN_NOISE).fit([start])
+    model = TasteSteps(scores, noise_prior=EVEN_NOISE).fit([start])
+    return replace(tested, model=model, segment_of_class=np.arange(2), reason="split by one product")

@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 import panelsim
+from panelsim.modelling.divisions import divisions
 from panelsim.modelling.pooled.engine import PanelEngine
 from panelsim.modelling.report import findings
+from panelsim.ratings.table import Scale
 
 RNG = np.random.default_rng(1)
 RECIPES = pd.DataFrame(2 * RNG.random((24, 3)), columns=["salt", "lemon", "colour"]).reset_index(
@@ -177,3 +179,13 @@ def test_intervals_allow_for_differences_too_faint_to_see(monkeypatch):
     assert 0.87 < covered() < 0.97
     monkeypatch.setattr("panelsim.modelling.pooled.surfaces.HIDDEN", 0)
     assert covered() < 0.87
+
+
+@pytest.mark.parametrize(("people", "slope", "divided"), [(10, 1.5, True), (10, 0.5, False), (4, 3, False)])
+def test_a_small_side_counts_only_if_it_cares_much(people, slope, divided):
+    class Lines:
+        def liking(self, levels, rows):
+            return 5 + np.where(rows[:, None] < people, -slope, 1) * levels[:, 0]
+
+    paths, scale = np.linspace(0, 2, 11).reshape(1, -1, 1), Scale(1, 9, True)
+    assert len(divisions(Lines(), paths, np.arange(1), np.arange(80), scale)) == divided

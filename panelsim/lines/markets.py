@@ -8,6 +8,7 @@ from scipy.special import ndtri
 
 from panelsim.comparison.compare import Comparison
 from panelsim.ratings.effects import adjusted_matrix
+from panelsim.ratings.taste.counts import tells_noise_from_taste
 from panelsim.ratings.taste.fitting import Scores, TasteSteps
 from panelsim.ratings.taste.tastes import Tastes
 
@@ -20,6 +21,7 @@ DRAWS = 1000  # of the products' means, each paired with one of the refits
 PEOPLE = 300  # in each market
 BLENDED = 6  # people from each draw, in the one market on which lines are searched for
 MISFIT = 0.06  # the model misjudges the spread of taste by about this share, however large the panel
+FEW_PRODUCTS_MISFIT = 0.09  # where there are too few to tell noise from taste
 CLASS_PRIOR = 0.25  # at full strength it would understate how far apart segments are
 
 
@@ -97,5 +99,6 @@ def _tastes(tastes: Tastes, weights: Array, rng: np.random.Generator) -> Array:
             steps = TasteSteps(Scores(scores.matrix, scores.careless, scores.weights * own), CLASS_PRIOR)
             market = tastes.market(steps.fit([model], 4), PEOPLE, rng)
             markets.append((market - market.mean(axis=0)).T)
-    misfit = MISFIT * ndtri((rng.permutation(len(markets)) + 0.5) / len(markets))
+    sd = MISFIT if tells_noise_from_taste(tastes.search.widest_single) else FEW_PRODUCTS_MISFIT
+    misfit = sd * ndtri((rng.permutation(len(markets)) + 0.5) / len(markets))
     return np.array(markets) * (1 + misfit[:, None, None])

@@ -86,6 +86,32 @@ def test_chance_adds_no_working_groups_to_three_weak_segments(seed):
     assert panelsim.segment(latent_study(seed, shares=[1 / 3] * 3, separation=0.6).ratings).n_groups == 3
 
 
+@pytest.mark.parametrize(("products", "each"), [(2, 2), (3, 3), (8, 5)])
+def test_those_who_loathe_one_of_few_products_are_the_segment(products, each):
+    study = shaped_study(shapes.LOATHERS, 1, assessors=400, products=products, each=each)
+    found, ratings = panelsim.segment(study.ratings, resamples=20), study.ratings
+    tasted = ratings["assessor"][ratings["product"] == "P1"].to_numpy()
+    assert found.n_segments == 2 and found.sizes["share"].min() == pytest.approx(0.3, abs=0.06)
+    assert adjusted_rand_score(study.segment[tasted], found.assignments["segment"][tasted]) > 0.8
+
+
+def test_steady_and_erratic_raters_of_one_taste_are_alike():
+    assert verdicts({"shape": shapes.clusters([0, 0], [0.5, 0.5]), "noise": (0.5, 2.0)}).count("alike") >= 4
+
+
+def test_one_taste_that_is_felt_more_or_less_strongly_is_alike():
+    def shape(rng, people, products):
+        return 5.5 + rng.normal(1, 0.25, (people, 1)) * np.linspace(-2, 2, products)
+
+    assert verdicts({"shape": shape, "assessors": 600}).count("alike") >= 4
+
+
+def test_a_strong_ring_of_tastes_in_incomplete_blocks_holds_no_gap():
+    assert "segments" not in verdicts(
+        {"shape": shapes.arc(2.1, 1), "assessors": 420, "products": 12, "each": 6}, 8
+    )
+
+
 def test_a_spread_gets_working_groups_that_are_called_cuts():
     found = panelsim.segment(shaped_study(shapes.FLAT, 0).ratings, resamples=20)
     assert (found.verdict, found.n_segments, set(found.assignments["segment"])) == ("varied", 1, {1})

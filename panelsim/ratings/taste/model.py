@@ -18,6 +18,7 @@ import numpy as np
 from panelsim.ratings.taste.kernels import Array
 from panelsim.ratings.taste.maximising import LEAST_TAIL, MOST_TAIL
 
+TWO_PEAKS = 2.0  # the distance from which two equal normal classes make two peaks
 EVEN_HALVES = math.sqrt(12)  # the distance between the halves of a flat spread, were there no noise at all
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from panelsim.ratings.k_means import k_means
 from panelsim.ratings.taste.fitting import Scores, posterior
@@ -52,18 +51,6 @@ def with_factor_added(scores: Scores, model: Model) -> Model:
 
 def with_factor_dropped(model: Model) -> Model:
     return model.changed(principal(model.loadings[1:])[:-1], model.means, model.shares)
-
-
-def with_product_split(scores: Scores, single: Model, product: int, low: NDArray[np.bool_]) -> Model:
-    """Two classes that differ in one product alone, in place of the noise that stood for it."""
-    column = scores.matrix[:, product]
-    members = np.array([low, ~low]) & ~np.isnan(column)
-    means = np.tile(single.means, (2, 1))
-    means[:, product] = members @ np.nan_to_num(column) / np.maximum(members.sum(axis=1), 1)
-    loadings = single.loadings[1:] * (np.arange(len(means.T)) != product)
-    start = single.changed(loadings, means, (members.sum(axis=1) + 1) / members.sum())
-    start.rows[-1, product] = np.median(start.rows[-1])
-    return start
 
 
 def with_class_split(scores: Scores, model: Model) -> Iterator[Model]:

@@ -18,7 +18,7 @@ from panelsim.ratings.taste.counts import (
 )
 from panelsim.ratings.taste.fitting import Scores, TasteSteps, posterior
 from panelsim.ratings.taste.kernels import Array
-from panelsim.ratings.taste.model import EVEN_HALVES, Model
+from panelsim.ratings.taste.model import EVEN_HALVES, TWO_PEAKS, Model
 from panelsim.runtime.errors import InputError
 
 MOST_CLASSES = 8  # searched for; more can be asked for by number
@@ -26,6 +26,7 @@ THRIFT = 0.5  # of a chance gain, charged for each class and factor, lest noise 
 # The model is never exact, and a large panel would show its misfits as taste. So taste must also be at least
 # this much: a gain in log-likelihood an assessor, or one product's variance over the others'.
 LEAST_GAIN, LEAST_EXCESS = 0.002, 1.5
+STRETCH = 0.28  # people may mark one taste more or less strongly, by this SD, and reverse no preference
 SWEEPS = 5
 # With less noise than any consumer has, each slight bend in taste would get a class. So noise is added.
 LEAST_JUDGED_NOISE, BLUR = 0.1, 0.2  # variances on the latent scale
@@ -108,7 +109,9 @@ class Tastes:
         )
         shared = merit(smooth) - merit(self.search.fits[1, 0]) > LEAST_GAIN * self.drawn.size
         stands_out = (excess > needed).any() and not self.sample.retest_df  # replicates tell it from noise
-        return bool(shared or self.search.simplest_good().n_classes > 1 or stands_out)
+        # Classes can also differ in nothing but how steady their members are.
+        apart = self.search.simplest_good().distances_beyond_scale_use.max() > TWO_PEAKS
+        return bool((shared and not _only_stretches(smooth)) or apart or stands_out)
 
     @cached_property
     def private_variance(self) -> float:
@@ -183,6 +186,14 @@ class Tastes:
         u = np.sqrt(rng.gamma(nu / 2, 2 / nu, (size, 1)))
         noise = spread * np.sqrt(model.noise - private + self.ballot.unaveraged_variance)
         return self.ballot.expected_marks(model, (model.means[kind] + spread * own) / u, noise / u)
+
+
+def _only_stretches(smooth: Model) -> bool:
+    """The factors mostly make the panel's own preferences stronger or weaker, and reverse no one's."""
+    (liked,), loadings = (each - each.mean(axis=1, keepdims=True) for each in (smooth.means, smooth.loadings))
+    size = liked @ liked + 1e-12
+    along = np.sum((loadings @ liked) ** 2) / size
+    return bool(along > 2 / 3 * np.sum(loadings**2) and along < STRETCH**2 * size)
 
 
 def _enough_of(scores: Scores, rng: np.random.Generator) -> NDArray[np.intp]:

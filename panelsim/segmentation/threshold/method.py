@@ -10,6 +10,7 @@ from panelsim.ratings.taste.counts import chance_gain, merit
 from panelsim.ratings.taste.kernels import Array
 from panelsim.segmentation.method import Method, Partition
 from panelsim.segmentation.threshold.groups import MixturePartition, cut_into_groups
+from panelsim.segmentation.threshold.heaps import HeapPartition
 from panelsim.segmentation.threshold.verdict import weigh
 
 
@@ -48,6 +49,8 @@ class ThresholdMethod(Method):
         tastes, count = self.tastes, self.asked or self.preferred
         if count == 1:
             return cut_into_groups(tastes) if self.verdict == "varied" and not self.asked else self
+        if count == self.preferred and self.finding.split:
+            return HeapPartition(self.ratings, self.finding.split)
         if count == self.preferred:
             return MixturePartition(tastes, self.finding.model, self.finding.segment_of_class, cuts=False)
         model = tastes.search.best(count)

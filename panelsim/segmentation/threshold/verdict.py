@@ -8,19 +8,16 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 from scipy.special import chdtrc, chdtri, comb
 
-from panelsim.ratings.taste import starts
 from panelsim.ratings.taste.counts import chance_gain, merit
-from panelsim.ratings.taste.fitting import TasteSteps
-from panelsim.ratings.taste.model import EVEN_HALVES, Model
+from panelsim.ratings.taste.model import EVEN_HALVES, TWO_PEAKS, Model
 from panelsim.ratings.taste.tastes import Tastes
 from panelsim.segmentation.splits import Split
 from panelsim.segmentation.threshold.gaps import Gap, find_gaps
-from panelsim.segmentation.threshold.groups import EVEN_NOISE
 from panelsim.segmentation.threshold.path import lead_over_path
 
 # Segments must pass every test, so together they err less often than any one.
 GAP_ALPHA, RIVAL_ALPHA = 0.15, 0.01
-TWO_PEAKS = 2.0  # the distance from which two equal normal classes make two peaks
+EACH_GAP_ALPHA = 0.05
 MANY_CLASSES, LONG_PIECES = 5, 5.0
 USUAL_CUT = 3.0  # about how far apart a mixture puts the pieces of a spread; 1 more if it had no noise
 
@@ -32,6 +29,7 @@ class Finding:
     p_value: float  # that there is no gap anywhere
     segment_of_class: NDArray[np.intp]  # all 0 where no segments are shown
     reason: str
+    split: Split | None = None  # whose two heaps are the segments, in place of the mixture's classes
 
     @property
     def separate(self) -> bool:
@@ -59,11 +57,17 @@ def _tested(tastes: Tastes, model: Model) -> Finding:
     p_value, segments = chance_of_no_gap(gaps, tastes.drawn.size), _joined(tastes, model, gaps)
     if p_value >= GAP_ALPHA or not segments.any():
         return Finding(model, gaps, p_value, one_segment, "no gap shown")
-    plain_gap = max(gap.evidence for gap in gaps) > 2 * math.log(tastes.drawn.size)
-    lead = lead_over_path(tastes.drawn, model, tastes.search, plain_gap)
+    lead = lead_over_path(tastes.drawn, model, tastes.search, _is_plain(gaps, tastes.drawn.size))
     if lead <= _rarely_reached(2 * (model.n_classes - 1)):
         return Finding(model, gaps, p_value, one_segment, "no better than a bent path")
     return Finding(model, gaps, p_value, segments, "separate")
+
+
+def _is_plain(gaps: list[Gap], assessors: float) -> bool:
+    """A ring of tastes in incomplete blocks can show one strong gap, but not each of several."""
+    evidence = [gap.evidence for gap in gaps]
+    each_shown = len(gaps) > 1 and 2 * min(evidence) > chdtri(1, 2 * EACH_GAP_ALPHA)
+    return bool(each_shown and max(evidence) > 2 * math.log(assessors))
 
 
 def _beats_smooth_taste(tastes: Tastes, model: Model) -> bool:
@@ -141,8 +145,4 @@ def _around(split: Split, tastes: Tastes, tested: Finding) -> Finding:
     """The product shows a gap. Where the mixture found more than two segments, they describe it better."""
     if tested.gaps and (segments := _joined(tastes, tested.model, tested.gaps)).max() > 1:
         return replace(tested, segment_of_class=segments, reason="split by one product")
-    scores = tastes.sample.plain_scores
-    low = tastes.sample.ratings.matrix()[:, split.product] < split.border
-    start = starts.with_product_split(scores, tastes.search.best(1), split.product, low)
-    model = TasteSteps(scores, noise_prior=EVEN_NOISE).fit([start])
-    return replace(tested, model=model, segment_of_class=np.arange(2), reason="split by one product")
+    return replace(tested, segment_of_class=np.arange(2), reason="split by one product", split=split)

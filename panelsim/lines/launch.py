@@ -174,14 +174,11 @@ class Launch(Result):
 
     def answer(self) -> list[str]:
         size, tastes = self.advised_size, self.tastes
+        products, replicated = tastes.ratings.n_products, bool(tastes.ballot.retest_df)
         return [
-            *sentences.decision(
-                self.lines, self.gains, size, self.worthwhile, size < tastes.ratings.n_products
-            ),
+            *sentences.decision(self.lines, self.gains, size, self.worthwhile, products, replicated),
             *sentences.rivals(self.alternatives[self.alternatives["size"] == size]),
-            *sentences.private_liking(
-                bool(tastes.ballot.retest_df), len(self.leaders), tastes.ratings.n_products
-            ),
+            *sentences.private_liking(replicated, len(self.leaders), products),
             *cautions(tastes.ballot.confounding, tastes.ratings.scale),
         ]
 

@@ -5,10 +5,12 @@ import pandas as pd
 from panelsim.files.words import listed, quoted
 
 CLOSE = 0.1  # a rival's chance of being the better line
+FEW_PRODUCTS = 3
 
 
-def decision(lines: pd.DataFrame, gains: pd.DataFrame, size: int, worthwhile: float, more: bool) -> list[str]:
-    """`more` says that there are products enough for a longer line than any in `gains`."""
+def decision(
+    lines: pd.DataFrame, gains: pd.DataFrame, size: int, worthwhile: float, products: int, replicated: bool
+) -> list[str]:
     line, gain = lines[lines["size"] == size], gains.iloc[size - 1]
     kept, new = line["product"][line["kept"]], line["product"][~line["kept"]]
     if kept.empty:
@@ -25,9 +27,15 @@ def decision(lines: pd.DataFrame, gains: pd.DataFrame, size: int, worthwhile: fl
             f"(95% interval {gain['low']:.2f} to {gain['high']:.2f}).",
         ]
     if size == len(gains):
-        return [*opening, f"Lines of more than {size} were not considered."] if more else opening
+        return [*opening, f"Lines of more than {size} were not considered."] if size < products else opening
     step = gains.iloc[size]
     adds = f"{step['step']:.2f} points ({step['step_low']:.2f} to {step['step_high']:.2f})"
+    if products <= FEW_PRODUCTS and not replicated:
+        return [
+            *opening,
+            "This study cannot rule out a longer line. With so few products and no replicates, much of taste "
+            f"looks like noise, so another product may add well more than the {adds} that can be shown.",
+        ]
     count = "One product is" if size == 1 else f"{size} products are"
     if step["step_high"] < worthwhile or step["step_low"] > 0:
         return [*opening, f"{count} enough: another would add only {adds}."]
@@ -46,7 +54,7 @@ def rivals(alternatives: pd.DataFrame) -> list[str]:
     loss, chance = shown[["loss", "chance_better"]].iloc[0]
     if close.empty:
         return [f"The choice is clear: the next best, {first}, is {loss:.2f} points behind."]
-    also = f" Not far behind {'come' if others[1:] else 'comes'} {'; '.join(others)}." if others else ""
+    also = f" Not far behind {'come' if others[1:] else 'comes'} {', and '.join(others)}." if others else ""
     return [
         f"The choice is close: {first} is only {loss:.2f} points behind, and its chance of being the "
         f"better is {chance:.0%}.{also}"
@@ -61,5 +69,5 @@ def private_liking(replicated: bool, sizes: int, products: int) -> list[str]:
     few = " With so few products most of taste is of that kind, so the gains may well be larger."
     return [
         "Without replicates, a private liking for one product cannot be told from noise, so the gains "
-        "leave it out." + few * (products <= 3)
+        "leave it out." + few * (products <= FEW_PRODUCTS)
     ]

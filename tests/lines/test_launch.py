@@ -120,3 +120,9 @@ def test_the_command_keeps_what_is_on_sale(opposite, command, refused, tmp_path)
     assert "only 8 were rated" in refused("launch", file, "--size", 9, "--out", tmp_path / "x")
     again = panelsim.launch(pd.read_csv(file))
     pd.testing.assert_frame_equal(again.gains, found.gains, atol=0.011)
+
+
+def test_two_products_without_replicates_cannot_rule_out_a_second():
+    ratings = shaped_study(shapes.LOATHERS, 1, products=2).ratings
+    for said in (str(panelsim.launch(ratings)), str(panelsim.analyse(ratings))):
+        assert "cannot rule out a longer line" in said and "is enough" not in said

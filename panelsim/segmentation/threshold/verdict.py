@@ -40,8 +40,8 @@ def weigh(tastes: Tastes, splits: list[Split]) -> Finding:
     """A large panel's mixture may be too coarse to beat a bent path, so a finer one gets its turn."""
     coarse, fine = tastes.search.simplest_good(2), tastes.search.simplest_good(2, misfit=0)
     finding = _tested(tastes, tastes.pruned(coarse))
-    if not finding.separate and fine is not coarse:
-        finding = _tested(tastes, tastes.pruned(fine))
+    if not finding.separate and fine is not coarse and (finer := tastes.pruned(fine)) is not finding.model:
+        finding = _tested(tastes, finer)
     if not finding.separate:
         for split in splits:
             if split.beyond_the_ends and _stands_alone(split.product, tastes.search.best(1)):

@@ -16,14 +16,24 @@ from numba.core import event
 PACKAGE = Path(__file__).parents[1]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Reordering sums lets loops use vector instructions. NaN and infinity keep their meaning.
-_FAST_ARITHMETIC = {"reassoc", "contract", "arcp", "nsz"}
-
 
 def kernel(function: Function) -> Function:
-    """Compile `function` on its first call. Division by zero behaves as in numpy."""
+    """Compile `function` on its first call. Its arithmetic is done as written, and as in numpy."""
+    return _compile(function, fastmath=False)
+
+
+def summing_kernel(function: Function) -> Function:
+    """A kernel whose sums may be reordered, so that they use vector instructions. It must write to no array.
+
+    A loop that writes is compiled twice, and where its arrays lie in memory decides which version runs.
+    If the two rounded differently, the same seed would not always give the same result.
+    """
+    return _compile(function, fastmath={"reassoc", "contract", "nsz"})
+
+
+def _compile(function: Function, fastmath: set[str] | bool) -> Function:
     function.__qualname__ += f"_{_digest(function)}"  # which names its files in numba's cache
-    compiled = numba.njit(error_model="numpy", fastmath=_FAST_ARITHMETIC)(function)
+    compiled = numba.njit(error_model="numpy", fastmath=fastmath)(function)
     with suppress(RuntimeError, OSError):  # neither the install folder nor the home folder can be written to
         compiled.enable_caching()
         _remove_broken_files(compiled.stats.cache_path)
@@ -39,8 +49,8 @@ def _digest(function: Callable[..., Any]) -> str:
 
 @functools.cache
 def _compiled_sources(package: Path) -> int:
-    sources = (file.read_bytes() for file in sorted(package.rglob("*.py")))
-    return zlib.crc32(b"".join(text for text in sources if b"numba" in text or b"@kernel" in text))
+    sources = (file.read_bytes() for file in (Path(__file__), *sorted(package.rglob("*.py"))))
+    return zlib.crc32(b"".join(text for text in sources if b"numba" in text or b"runtime.compiled" in text))
 
 
 @functools.cache

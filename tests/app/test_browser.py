@@ -1,5 +1,6 @@
 """The main paths in a real browser, each repeated with the command that its screen gave."""
 
+import io
 import re
 import shlex
 import shutil
@@ -86,7 +87,10 @@ def repeated(screen, command):
     assert typed == files["command.txt"].decode().strip()
     assert command(*shlex.split(typed)[1:]).status == 0
     tables = [name for name in files if name.endswith(".csv")]
-    assert tables and all(Path(name).read_bytes() == files[name] for name in tables)
+    assert tables
+    for name in tables:  # the app has fewer threads for linear algebra, which may move a last digit
+        shown = pd.read_csv(io.BytesIO(files[name]))
+        pd.testing.assert_frame_equal(pd.read_csv(name), shown, rtol=1e-9, atol=1e-12, obj=name)
     return typed
 
 

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import numpy as np
 from numba.core import caching
 
 from panelsim.runtime.compiled import kernel
@@ -12,6 +13,22 @@ def test_a_kernel_runs_where_no_folder_can_keep_its_code(monkeypatch):
 
     monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", refuse)
     assert kernel(lambda number: number + 1)(1) == 2
+
+
+def test_a_kernel_rounds_as_plain_python_does_wherever_its_arrays_lie():
+    def scale(values, divisor, out):
+        total = 0.0
+        for i in range(len(values)):
+            out[i] = values[i] / divisor + values[i] * values[i]
+            total += out[i]
+        return total
+
+    compiled, rng = kernel(scale), np.random.default_rng(0)
+    for size, gap in [(4, 0), (4, 500), (12, 0), (100, 0), (100, 500)]:
+        memory, expected = rng.normal(size=2 * size + gap), np.empty(size)
+        values, out = memory[:size], memory[size + gap :]
+        assert compiled(values, 3.0, out) == scale(values, 3.0, expected)
+        assert out.tolist() == expected.tolist()
 
 
 def test_the_cache_is_never_stale_or_fatal(tmp_path):

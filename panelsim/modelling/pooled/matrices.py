@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from panelsim.modelling.engine import Array
-from panelsim.runtime.compiled import kernel
+from panelsim.runtime.compiled import kernel, summing_kernel
 
 
-@kernel
+@summing_kernel
 def dot(a: Array, i: int, b: Array, j: int, size: int) -> float:
     """Of the start of row `i` of `a` and row `j` of `b`."""
     total = 0.0

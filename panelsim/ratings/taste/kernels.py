@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from panelsim.runtime.compiled import kernel
+from panelsim.runtime.compiled import kernel, summing_kernel
 
 Array = NDArray[np.float64]
 
@@ -23,14 +23,19 @@ def _weigh(rows: Array, first: Array, second: Array, precision: Array, out: Arra
             out[i] += weight * rows[j, i]
 
 
+@summing_kernel
+def _dot(first: Array, second: Array) -> float:
+    total = 0.0
+    for i in range(len(first)):
+        total += first[i] * second[i]
+    return total
+
+
 @kernel
 def _total(rows: Array, values: Array, out: Array) -> None:
     """Add each product's sum of rows x values, over assessors."""
     for j in range(rows.shape[0]):
-        total = 0.0
-        for i in range(rows.shape[1]):
-            total += rows[j, i] * values[i]
-        out[j] += total
+        out[j] += _dot(rows[j], values)
 
 
 @kernel

@@ -21,7 +21,7 @@ DRAWS = 1000  # of the products' means, each paired with one of the refits
 PEOPLE = 300  # in each market
 BLENDED = 6  # people from each draw, in the one market on which lines are searched for
 MISFIT = 0.06  # the model misjudges the spread of taste by about this share, however large the panel
-FEW_PRODUCTS_MISFIT = 0.09  # where there are too few to tell noise from taste
+UNSURE_MISFIT = 0.09  # where the fit has too many factors for its products to tell noise from taste
 CLASS_PRIOR = 0.25  # at full strength it would understate how far apart segments are
 
 
@@ -99,6 +99,6 @@ def _tastes(tastes: Tastes, weights: Array, rng: np.random.Generator) -> Array:
             steps = TasteSteps(Scores(scores.matrix, scores.careless, scores.weights * own), CLASS_PRIOR)
             market = tastes.market(steps.fit([model], 4), PEOPLE, rng)
             markets.append((market - market.mean(axis=0)).T)
-    sd = MISFIT if tells_noise_from_taste(tastes.search.widest_single) else FEW_PRODUCTS_MISFIT
+    sd = MISFIT if tells_noise_from_taste(tastes.search.widest_single) else UNSURE_MISFIT
     misfit = sd * ndtri((rng.permutation(len(markets)) + 0.5) / len(markets))
     return np.array(markets) * (1 + misfit[:, None, None])

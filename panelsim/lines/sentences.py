@@ -5,7 +5,9 @@ import pandas as pd
 from panelsim.files.words import listed, quoted
 
 CLOSE = 0.1  # a rival's chance of being the better line
+# Whatever the fit says. A search that finds no taste in so few products has not shown that there is none.
 FEW_PRODUCTS = 3
+_UNDERSTATED = "With so few products and no replicates, much of taste looks like noise, so"
 
 
 def decision(
@@ -26,15 +28,17 @@ def decision(
             f"That line is liked {gain['gain']:.2f} points more than {listed(lines['product'][:1])} alone "
             f"(95% interval {gain['low']:.2f} to {gain['high']:.2f}).",
         ]
+    understated = _understates_gains(products, replicated)
     if size == len(gains):
+        opening += [f"{_UNDERSTATED} the gain may well be larger."] * (understated and size > 1)
         return [*opening, f"Lines of more than {size} were not considered."] if size < products else opening
     step = gains.iloc[size]
     adds = f"{step['step']:.2f} points ({step['step_low']:.2f} to {step['step_high']:.2f})"
-    if products <= FEW_PRODUCTS and not replicated:
+    if understated:
         return [
             *opening,
-            "This study cannot rule out a longer line. With so few products and no replicates, much of taste "
-            f"looks like noise, so another product may add well more than the {adds} that can be shown.",
+            f"This study cannot rule out a longer line. {_UNDERSTATED} gains are understated: another "
+            f"product may add well more than the {adds} that can be shown.",
         ]
     count = "One product is" if size == 1 else f"{size} products are"
     if step["step_high"] < worthwhile or step["step_low"] > 0:
@@ -62,12 +66,15 @@ def rivals(alternatives: pd.DataFrame) -> list[str]:
 
 
 def private_liking(replicated: bool, sizes: int, products: int) -> list[str]:
-    if sizes == 1:
+    if sizes == 1 or _understates_gains(products, replicated):  # which the decision itself says
         return []
     if replicated:
         return ["The gains include private liking for single products, as far as the replicates show any."]
-    few = " With so few products most of taste is of that kind, so the gains may well be larger."
     return [
         "Without replicates, a private liking for one product cannot be told from noise, so the gains "
-        "leave it out." + few * (products <= FEW_PRODUCTS)
+        "leave it out."
     ]
+
+
+def _understates_gains(products: int, replicated: bool) -> bool:
+    return products <= FEW_PRODUCTS and not replicated

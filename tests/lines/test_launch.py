@@ -126,3 +126,9 @@ def test_two_products_without_replicates_cannot_rule_out_a_second():
     ratings = shaped_study(shapes.LOATHERS, 1, products=2).ratings
     for said in (str(panelsim.launch(ratings)), str(panelsim.analyse(ratings))):
         assert "cannot rule out a longer line" in said and "is enough" not in said
+        assert said.count("so few products") == 1 and "private liking" not in said
+
+
+def test_a_full_line_of_few_products_is_cautioned_once():
+    found = panelsim.launch(shaped_study(shapes.LOATHERS, 1, products=2).ratings, keep=["P1", "P2"])
+    assert str(found).count("so few products") == 1 and "may well be larger" in str(found)

@@ -1,5 +1,7 @@
 """Numbers that may run into thousands, such as amounts and incomes, and so may have their digits grouped."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,7 +10,9 @@ from numpy.typing import NDArray
 from panelsim.files.grid import matches
 from panelsim.reading.tables import Table
 
-UNIT = r"\s*(?:%|[kmµ]?g|[mcd]?[lL]|ppm|oz)"
+_MEASURES = r"(?:[kmµ]?g|[mcd]?[lL]|ppm|oz)"
+UNIT = rf"\s*(?:%|{_MEASURES})"  # after a number
+_IN_A_HEADING = re.compile(rf"[%€$£]|(?:[(\[]|[_ ](?![lL])){_MEASURES}\b")  # a bare L is an initial
 RETYPE = (
     "Its mark could be a decimal or a thousands separator: retype the numbers without separators, and with a "
     "point for decimals."
@@ -18,6 +22,10 @@ _GROUPED = (
     (r"-?\d{1,3}(\.\d{3})+,\d+|-?\d{1,3}(\.\d{3}){2,}", r"\."),
     ("-?\\d{1,3}([ '\xa0\u202f]\\d{3})+([.,]\\d+)?", "[ '\xa0\u202f]"),
 )
+
+
+def states_unit(heading: str) -> bool:
+    return bool(_IN_A_HEADING.search(heading))
 
 
 def ungrouped(texts: pa.Array) -> pa.Array:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from panelsim.reading.series import in_series, outside_the_series
+from panelsim.reading.series import Series
 from panelsim.reading.vocabulary import names_statistic
 
 Values = NDArray[np.float64]  # lines by cells
@@ -23,14 +23,14 @@ def named_as_statistics(names: Sequence[str]) -> Mask:
     return np.array([names_statistic(name) for name in names], bool)
 
 
-def oddly_named(names: Sequence[str]) -> Mask:
+def oddly_named(names: Sequence[str], series: Series) -> Mask:
     """A word, or nothing, among labels that are numbered. Or Q1 among C1, C2 and so on."""
     numbered = np.array([any(map(str.isdigit, name)) for name in names], bool)
     odd = ~numbered & (numbered.mean() > 0.5)
-    if odd.any() and in_series(names).mean() <= 0.5:  # a survey tool's random ids may have no digit by chance
+    if odd.any() and series.inside.mean() <= 0.5:  # a survey tool's random ids may have no digit by chance
         lengths = np.array([len(name) for name in names])
         odd &= ~np.isin(lengths, lengths[numbered])
-    return odd | outside_the_series(names)
+    return odd | series.outside
 
 
 def unlike_ratings(values: Values) -> Mask:

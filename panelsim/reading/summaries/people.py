@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from panelsim.reading.series import in_series
+from panelsim.reading.series import Series
 from panelsim.reading.summaries.lines import (
     Mask,
     Values,
@@ -26,14 +26,16 @@ BY_CHANCE = 2e-4
 _CODE = re.compile(r"[A-Za-z]?\d\d?\s?%?")  # such as Q1 or 25%, which is odd among people's names
 
 
-def among_people(values: Values, names: Sequence[str]) -> dict[int, str]:
+def among_people(values: Values, names: Sequence[str], series: Series) -> dict[int, str]:
     """A person may well give every product its highest or its median rating, so more evidence is needed."""
     values = thinned(values)
-    named, odd, unlike = named_as_statistics(names), oddly_named(names), unlike_ratings(values)
+    named, odd, unlike = named_as_statistics(names), oddly_named(names, series), unlike_ratings(values)
     precise = bool(np.mean(values % 0.5 > 0) > 0.3) and values.shape[1] > 2
     suspect = named | odd | unlike
     # Max and Min may be people, and are held to their own statistics.
-    percentiles = {line: why for line, why in _percentiles(values, suspect, names).items() if not named[line]}
+    percentiles = {
+        line: why for line, why in _percentiles(values, suspect, names, series).items() if not named[line]
+    }
     if not (suspect.any() or precise):
         return percentiles
     labelled = np.array([is_summary(name) for name in names]) | (named & unlike)
@@ -72,10 +74,10 @@ def among_people(values: Values, names: Sequence[str]) -> dict[int, str]:
     )
 
 
-def _percentiles(values: Values, suspect: Mask, names: Sequence[str]) -> dict[int, str]:
+def _percentiles(values: Values, suspect: Mask, names: Sequence[str], series: Series) -> dict[int, str]:
     """They are often whole marks. So either the label is odd, or they close the table and are no luck."""
     index, found = np.arange(len(values)), dict[int, str]()
-    coded, serial = np.array([bool(_CODE.fullmatch(name)) for name in names]), in_series(names)
+    coded, serial = np.array([bool(_CODE.fullmatch(name)) for name in names]), series.inside
     numbered = serial.mean() > 0.5
     suspect = suspect | coded & (not numbered and coded.mean() < 0.25) & near_an_end(len(names), NEAR_AN_END)
     for cut in range(1 if numbered else 4):

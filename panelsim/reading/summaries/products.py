@@ -6,7 +6,7 @@ from math import comb
 import numpy as np
 import pandas as pd
 
-from panelsim.reading.series import in_series, outside_the_series
+from panelsim.reading.series import Series
 from panelsim.reading.summaries.lines import (
     FEW_LINES,
     Mask,
@@ -91,14 +91,14 @@ def _any_or_all(values: Values, names: Sequence[str]) -> dict[int, str]:
     found: dict[int, str] = {}
     if len(np.unique(values[np.isfinite(values)])) != 2 or len(values) > 2 * FEW_LINES:
         return found
-    apart = outside_the_series(names)
-    for line in np.flatnonzero(~in_series(names)).tolist():
+    series = Series(names)
+    for line in np.flatnonzero(~series.inside).tolist():
         own, others = values[line], np.delete(values, line, axis=0)
         for what, end in (("maximum", np.fmax), ("minimum", np.fmin)):
             if np.array_equal(own, end.reduce(others), equal_nan=True):
                 nearest = np.max((others == own).sum(axis=1) / np.isfinite(others).sum(axis=1).clip(1))
                 luck = ((1 + nearest) / 2) ** np.isfinite(own).sum()
-                if apart[line] or luck < (0.25 if line == len(values) - 1 else 0.01):
+                if series.outside[line] or luck < (0.25 if line == len(values) - 1 else 0.01):
                     found[line] = what
     return found
 

@@ -13,6 +13,7 @@ from panelsim.files.questions import Choice, Question, headings_listed, pasteabl
 from panelsim.files.words import quoted
 from panelsim.reading.marks import NOTHING, Scores, read_scores
 from panelsim.reading.options import ReadOptions
+from panelsim.reading.series import Series
 from panelsim.reading.tables import Table
 
 ENOUGH_PEOPLE = 1_500  # to judge a line by
@@ -64,7 +65,11 @@ class Block:
     def names(self) -> list[str]:
         return self._names(self.lines, self.people_down)
 
-    @property
+    @cached_property
+    def series(self) -> Series:
+        return Series(self.names)
+
+    @cached_property
     def peoples_names(self) -> list[str]:
         return self._names(self.judged, not self.people_down)
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from panelsim.reading import headings
 from panelsim.reading.scale import MISSING_CODES
-from panelsim.reading.series import forms_of, in_series, outside_the_series
 from panelsim.reading.summaries.lines import FEW_LINES, Mask, Values, near_an_end
 from panelsim.reading.wide.block import Block
 from panelsim.reading.wide.odds import log_odds
@@ -44,7 +43,7 @@ def unlike_its_neighbours(block: Block) -> Mask:
     if rated.sum() < 3:
         return doubtful
     two_codes = (highs <= 2) & (np.isfinite(values).sum(axis=1) >= 20) & (np.nanmedian(highs) > 5)
-    open_to_doubt = rated & ~in_series(block.names)
+    open_to_doubt = rated & ~block.series.inside
     for line in np.flatnonzero(open_to_doubt).tolist():
         doubtful[line] = _breaks_the_pattern(values, line, np.delete(highs, line))
     weighed = rated & ~doubtful & near_an_end(len(values), FEW_LINES)
@@ -72,7 +71,7 @@ def _breaks_the_pattern(values: Values, line: int, tops: Values) -> bool:
 
 def headed_apart(block: Block) -> Mask:
     controls = np.array([headings.is_control(name) for name in block.names], bool)
-    return outside_the_series(block.names) & ~controls & ~block.vouched_for
+    return block.series.outside & ~controls & ~block.vouched_for
 
 
 def _standing_apart(block: Block) -> Values:
@@ -84,5 +83,5 @@ def _standing_apart(block: Block) -> Values:
     if (steps > 1).sum() == 1 and len(steps) > 2:  # by other columns
         cut_off[[0, -1]] = steps[[0, -1]] > 1
     # Products go under codes or letters all together or not at all, while a brand may join P1 and P2.
-    blind = not any(len(form) > 1 for form in forms_of(block.names)[in_series(block.names)])
+    blind = not any(len(form) > 1 for form in block.series.forms[block.series.inside])
     return A_SIGN * (headed_apart(block) * (1 + blind) + everyones + cut_off)

@@ -1,6 +1,5 @@
 """From a wide table to one entry a rating."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,11 +10,12 @@ from panelsim.files.numbers import plain_numbers
 from panelsim.files.questions import Choice, Question, headings_listed
 from panelsim.files.words import quoted
 from panelsim.reading import headings
+from panelsim.reading.amounts import states_unit
 from panelsim.reading.columns import Roles, rows_labelled
 from panelsim.reading.entries import Entries, Labels, describe, labels_in, row_numbers
 from panelsim.reading.marks import NOTHING, TEXT, read_marks
 from panelsim.reading.options import ASSESSORS_IN_ROWS, ReadOptions
-from panelsim.reading.series import outside_the_series
+from panelsim.reading.series import Series
 from panelsim.reading.tables import Table
 from panelsim.reading.vocabulary import is_summary
 from panelsim.reading.wide import screening
@@ -29,8 +29,6 @@ from panelsim.reading.wide.questionnaire import (
 )
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_PRODUCTS, check_limit
-
-_UNIT = re.compile(r"%|[€$£]|[(\[_ ]([kmµ]?g|m[lL]|ppm)\b")
 
 
 def unpack_wide(table: Table, layout: str, roles: Roles, options: ReadOptions) -> Entries:
@@ -200,7 +198,7 @@ def _refuse_appendix(block: Block) -> None:
     if len(gaps) == 0 or block.label is None:
         return
     labels, below = np.array(block.peoples_names)[rated], everyone[block.judged][rated] >= gaps[-1]
-    forms = np.array([re.sub(r"\d+", "#", label) for label in labels])
+    forms = Series(labels.tolist()).forms
     panel = set(forms[~below])
     if (
         len(panel) == 1
@@ -218,8 +216,8 @@ def _refuse_appendix(block: Block) -> None:
 def _refuse_facts_about_products(block: Block) -> None:
     """An ingredient's amounts can be any marks. But it is headed unlike the panel, or with a unit."""
     names = block.peoples_names
-    apart = outside_the_series(names) & (len(names) > 8) & ~np.array([name[-1:].isdigit() for name in names])
-    measured = np.array([bool(_UNIT.search(name)) for name in names])
+    apart = Series(names).outside & (len(names) > 8) & ~np.array([name[-1:].isdigit() for name in names])
+    measured = np.array([states_unit(name) for name in names])
     doubtful = (apart | measured & (measured.mean() < 0.5)) & np.isfinite(block.scores.values).any(axis=0)
     if found := [name for name, doubt in zip(names, doubtful, strict=True) if doubt and name]:
         raise Question(

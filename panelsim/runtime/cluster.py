@@ -59,19 +59,26 @@ class Cluster:
         self, function: Callable[..., Value], calls: Sequence[tuple[Any, ...]]
     ) -> Generator[Value, None, None]:
         """In any order. Only a few tasks a thread are handed out at once, so late workers get their share."""
-        waiting, running = list(reversed(calls)), set[Any]()
+        waiting, running = list(reversed(calls)), dict[Any, tuple[Any, ...]]()
         finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
         while waiting or running:
             with self._explained():
                 self._look()
                 while waiting and len(running) < TASKS_A_THREAD * self._threads:
-                    running.add(future := self._client.submit(function, *waiting.pop(), pure=False))
+                    future = self._client.submit(function, *waiting[-1], pure=False)
+                    running[future] = waiting.pop()
                     future.add_done_callback(finished.put)
                 try:
-                    running.remove(future := finished.get(timeout=LOOK_SECONDS))
+                    call = running.pop(future := finished.get(timeout=LOOK_SECONDS))
+                    value = self._ask(self._client.gather, future, asynchronous=True)
                 except queue.Empty:
                     continue
-                value = self._ask(self._client.gather, future, asynchronous=True)
+                except TimeoutError:
+                    if future.status == "error":
+                        raise
+                    # A worker may have left with the result. The next look shows what is still there.
+                    waiting.append(call)
+                    continue
             yield value
 
     def _ask(self, question: Callable[..., Any], *arguments: Any, **options: Any) -> Any:

@@ -28,7 +28,6 @@ def tasks():
 @pytest.fixture
 def dask(monkeypatch):
     monkeypatch.setattr(cluster, "WORKER_SECONDS", 1)
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
     monkeypatch.setattr(cluster, "LOOK_SECONDS", 0.1)
     settings = {
         "host": "127.0.0.1",
@@ -50,19 +49,31 @@ def run(dask, folder, meanwhile):
     return outcomes
 
 
+def resize(dask, workers):
+    time.sleep(0.3)  # so that a worker who leaves takes finished results with it
+    dask.scale(workers)
+    while len(dask.scheduler.workers) != workers:
+        time.sleep(0.01)
+
+
 def test_one_thread_is_used_and_so_is_a_late_worker(dask, tmp_path):
-    assert len({each.value["worker"] for each in run(dask, tmp_path, lambda: dask.scale(2))}) == 2
+    assert len({each.value["worker"] for each in run(dask, tmp_path, lambda: resize(dask, 2))}) == 2
 
 
-def test_losing_the_last_worker_is_said_and_the_saved_work_is_kept(dask, tmp_path, capsys):
+def test_losing_the_last_worker_is_said_and_the_saved_work_is_kept(dask, tmp_path, capsys, monkeypatch):
+    def leave():
+        monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
+        resize(dask, 0)
+
     with pytest.raises(InputError, match="no workers"):
-        run(dask, tmp_path, lambda: dask.scale(0))
+        run(dask, tmp_path, leave)
     assert "Waiting" in capsys.readouterr().err
-    dask.scale(1)
+    resize(dask, 1)
     assert 3 <= sum(each.reused for each in run(dask, tmp_path, lambda: None)) < TASKS
 
 
-def test_losing_the_scheduler_is_said(dask, tmp_path):
+def test_losing_the_scheduler_is_said(dask, tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 2)
     with pytest.raises(InputError, match="was lost"):
         run(dask, tmp_path, dask.close)
     assert len(list(tmp_path.rglob("*.json"))) >= 3

@@ -54,6 +54,12 @@ def off_range_lines(values: Values) -> Mask:
     return beyond.sum(axis=1) > 0.3 * counts
 
 
+def has_its_own_pattern(values: Values, line: int, base: Mask) -> bool:
+    """Not merely a fixed step from the others, as in a study without noise. Nor always yes."""
+    steps = [len(np.unique(each[~np.isnan(each)].round(6))) for each in values[base][:8] - values[line]]
+    return max(steps) > 2 and (min(steps) > 1 or not np.isin(values[line], values[base]).all())
+
+
 def near_an_end(count: int, reach: int) -> Mask:
     return np.minimum(np.arange(count), np.arange(count)[::-1]) < reach
 

@@ -1,6 +1,5 @@
 """Would-be assessors that only summarise the others."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,12 +17,10 @@ from panelsim.reading.summaries.lines import (
     unique_bases,
     unlike_ratings,
 )
-from panelsim.reading.summaries.statistics import are_percentiles, matching_lines
+from panelsim.reading.summaries.statistics import matching_lines
 from panelsim.reading.vocabulary import is_summary
 
 NEAR_AN_END = 10
-BY_CHANCE = 2e-4
-_CODE = re.compile(r"[A-Za-z]?\d\d?\s?%?")  # such as Q1 or 25%, which is odd among people's names
 
 
 def among_people(values: Values, names: Sequence[str], series: Series) -> dict[int, str]:
@@ -32,12 +29,8 @@ def among_people(values: Values, names: Sequence[str], series: Series) -> dict[i
     named, odd, unlike = named_as_statistics(names), oddly_named(names, series), unlike_ratings(values)
     precise = bool(np.mean(values % 0.5 > 0) > 0.3) and values.shape[1] > 2
     suspect = named | odd | unlike
-    # Max and Min may be people, and are held to their own statistics.
-    percentiles = {
-        line: why for line, why in _percentiles(values, suspect, names, series).items() if not named[line]
-    }
     if not (suspect.any() or precise):
-        return percentiles
+        return {}
     labelled = np.array([is_summary(name) for name in names]) | (named & unlike)
     anchors = unlike | labelled
     stretches = [*runs_between(anchors), *_trimmed(suspect, precise), *_around(anchors)]
@@ -67,29 +60,7 @@ def among_people(values: Values, names: Sequence[str], series: Series) -> dict[i
             break
         found.setdefault(line, "no rating, and labelled unlike the assessors")
     unexplained = _not_an_assessors(values, odd | named | (near_an_end(len(values), 3) & ~numbered))
-    return (
-        dict.fromkeys(np.flatnonzero(unexplained).tolist(), "unlike any assessor's ratings")
-        | percentiles
-        | found
-    )
-
-
-def _percentiles(values: Values, suspect: Mask, names: Sequence[str], series: Series) -> dict[int, str]:
-    """They are often whole marks. So either the label is odd, or they close the table and are no luck."""
-    index, found = np.arange(len(values)), dict[int, str]()
-    coded, serial = np.array([bool(_CODE.fullmatch(name)) for name in names]), series.inside
-    numbered = serial.mean() > 0.5
-    suspect = suspect | coded & (not numbered and coded.mean() < 0.25) & near_an_end(len(names), NEAR_AN_END)
-    for cut in range(1 if numbered else 4):
-        base = ~suspect & (index < len(values) - cut)
-        if base.sum() < 8 or not (lines := index[~base & np.isfinite(values).all(axis=1)]).size:
-            continue
-        shares = (0.25, 0.5, 0.75) if cut else (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95)
-        matched = lines[are_percentiles(values[lines], values[base], shares)]
-        luck = np.prod([np.mean(values[base] == values[line], axis=0).clip(0.02) for line in matched])
-        if not cut or (np.isin(index[-cut:], matched).all() and luck < BY_CHANCE):
-            found |= dict.fromkeys(matched.tolist(), "a percentile of others")
-    return found
+    return dict.fromkeys(np.flatnonzero(unexplained).tolist(), "unlike any assessor's ratings") | found
 
 
 def _not_an_assessors(values: Values, strangers: Mask) -> Mask:

@@ -6,11 +6,13 @@ from math import comb
 import numpy as np
 import pandas as pd
 
+from panelsim.reading.headings import is_control
 from panelsim.reading.series import Series
 from panelsim.reading.summaries.lines import (
     FEW_LINES,
     Mask,
     Values,
+    has_its_own_pattern,
     named_as_statistics,
     near_an_end,
     off_range_lines,
@@ -19,10 +21,12 @@ from panelsim.reading.summaries.lines import (
     unique_bases,
     unlike_ratings,
 )
+from panelsim.reading.summaries.percentiles import luck_of_products
 from panelsim.reading.summaries.statistics import chance, matching_lines, statistics_of
 
 EVERY_BASE = 9  # lines, or a few more if any is suspect
 BY_CHANCE = 1e-3
+TO_ASK = 20 * BY_CHANCE  # about an exact match
 _DISTINCT = "count of different marks"
 _EXACT = ("maximum", "minimum", "median", "sum", "range", "difference", "count", _DISTINCT)  # never rounded
 
@@ -51,7 +55,7 @@ def among_products(values: Values, names: Sequence[str]) -> dict[int, str]:
         if not (natural or unlike[line] or named[line] or what in _EXACT or (values[line] % 1 > 0).any()):
             return False
         rare = chance(values[line], values[base], pool, what) * (10 if natural else tries) < BY_CHANCE
-        return rare and (named[line] or _has_its_own_pattern(values, line, base))
+        return rare and (named[line] or has_its_own_pattern(values, line, base))
 
     found: dict[int, str] = {}
     in_use = np.zeros(len(values), bool)
@@ -70,7 +74,8 @@ def echoes(values: Values, names: Sequence[str]) -> dict[int, str]:
 
     A pasted maximum goes stale when ratings are corrected, and a small panel proves little.
     """
-    found = _any_or_all(values, names)
+    found = dict.fromkeys(np.flatnonzero(luck_of_products(values) < TO_ASK).tolist(), "percentile")
+    found |= _any_or_all(values, names)
     values = thinned(values)
     for line in range(len(values)) if 2 < len(values) <= 2 * FEW_LINES else ():
         own, others = values[line], np.delete(values, line, axis=0)
@@ -79,7 +84,7 @@ def echoes(values: Values, names: Sequence[str]) -> dict[int, str]:
             slips = known - np.count_nonzero(agree)
             if known > 5 and slips <= known / 5:
                 luck = comb(known, slips) * chance(own[agree], others[:, agree], others, what)
-                if luck < (BY_CHANCE / 10 if slips or what not in _EXACT else 20 * BY_CHANCE):
+                if luck < (BY_CHANCE / 10 if slips or what not in _EXACT else TO_ASK):
                     found[line] = what
         if len(own) >= 20 and (own == len(others)).all() and np.nanmean(others == own) < 0.4:
             found[line] = "count"
@@ -87,19 +92,22 @@ def echoes(values: Values, names: Sequence[str]) -> dict[int, str]:
 
 
 def _any_or_all(values: Values, names: Sequence[str]) -> dict[int, str]:
-    """Beside yes and no, a maximum is nearly always yes, and so is a product that beats the next by far."""
+    """Beside yes and no, "any" is nearly always yes, which proves little. But products seldom are."""
     found: dict[int, str] = {}
-    if len(np.unique(values[np.isfinite(values)])) != 2 or len(values) > 2 * FEW_LINES:
+    if len(marks := np.unique(values[np.isfinite(values)])) != 2 or len(values) > 2 * FEW_LINES:
         return found
-    series = Series(names)
+    series, last = Series(names), len(values) - 1
     for line in np.flatnonzero(~series.inside).tolist():
         own, others = values[line], np.delete(values, line, axis=0)
-        for what, end in (("maximum", np.fmax), ("minimum", np.fmin)):
-            if np.array_equal(own, end.reduce(others), equal_nan=True):
-                nearest = np.max((others == own).sum(axis=1) / np.isfinite(others).sum(axis=1).clip(1))
-                luck = ((1 + nearest) / 2) ** np.isfinite(own).sum()
-                if series.outside[line] or luck < (0.25 if line == len(values) - 1 else 0.01):
-                    found[line] = what
+        nearest = np.max((others == own).sum(axis=1) / np.isfinite(others).sum(axis=1).clip(1))
+        luck = ((1 + nearest) / 2) ** np.isfinite(own).sum()
+        placed_so = (line == last or series.outside[line]) and not is_control(names[line])
+        any_, all_ = np.fmax.reduce(others), np.fmin.reduce(others)
+        for what, expected in (("any", any_), ("all", all_), ("none", marks.sum() - any_)):
+            if np.array_equal(own, expected, equal_nan=True) and (
+                placed_so or luck < (0.01 if line else 0.25)
+            ):
+                found[line] = f'"{what}"'
     return found
 
 
@@ -148,9 +156,3 @@ def _bases(in_range: Mask, suspect: Mask, unlike: Mask) -> Mask:
     runs = [(start <= index) & (index < count - cut) for start in range(reach) for cut in range(reach + 4)]
     runs += [index != line for line in range(count if count <= 2 * FEW_LINES else 0)]
     return unique_bases([*(run & ~out for out in (unlike, suspect) for run in runs), *runs_between(suspect)])
-
-
-def _has_its_own_pattern(values: Values, line: int, base: Mask) -> bool:
-    """Not merely a fixed step from the others, as in a study without noise. Nor always yes."""
-    steps = [len(np.unique(each[~np.isnan(each)].round(6))) for each in values[base][:8] - values[line]]
-    return max(steps) > 2 and (min(steps) > 1 or not np.isin(values[line], values[base]).all())

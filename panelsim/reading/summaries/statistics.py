@@ -1,13 +1,9 @@
 """The statistics that people add to a sheet, and the lines that equal them."""
 
-from typing import Final
-
 import numpy as np
 from numpy.typing import NDArray
 
 from panelsim.reading.summaries.lines import Mask, Values, unlike_ratings
-
-_PERCENTILES: Final = ("linear", "weibull")
 
 
 def matching_lines(values: Values, bases: Mask, tried: Mask, gaps: float = 0.25) -> dict[int, dict[int, str]]:
@@ -61,14 +57,6 @@ def statistics_of(values: Values, bases: Mask) -> list[tuple[str, Values]]:
         ("mode", nth(_place_of_mode(ordered))), ("standard error", np.sqrt(squares / several / some)),
         *(("rank", rank + 0 * mean) for rank in (above + 1, below + 1, middle, mean.shape[1] + 1 - middle)),
     ]  # fmt: skip
-
-
-def are_percentiles(lines: Values, base: Values, shares: tuple[float, ...]) -> Mask:
-    """By either of a spreadsheet's two rules, or by one between them, as other programs have."""
-    filled = np.isfinite(base).any(axis=0)
-    low, high = np.sort([np.nanquantile(base[:, filled], shares, 0, method=way) for way in _PERCENTILES], 0)
-    typed, margin = lines[:, None, filled], rounding(lines).clip(max=0.05 + 1e-9)[:, None, None]
-    return ((low - margin <= typed) & (typed <= high + margin)).all(axis=2).any(axis=1) & filled.any()
 
 
 def _place_of_mode(ordered: Values) -> Values:

@@ -9,7 +9,8 @@ from panelsim.reading.wide.block import Block
 from panelsim.reading.wide.odds import log_odds
 
 BY_CHANCE = 1e-4
-ODDS_TO_ASK = np.log(300)  # at which about one clean table in 200 is stopped
+# About one clean table in 150 is stopped. Other questions mostly stand before or after the products.
+ODDS_TO_ASK, AMONG_THE_PRODUCTS = np.log(200), np.log(5)
 A_SIGN = np.log(60)
 
 
@@ -70,8 +71,11 @@ def _breaks_the_pattern(values: Values, line: int, tops: Values) -> bool:
 
 
 def headed_apart(block: Block) -> Mask:
-    controls = np.array([headings.is_control(name) for name in block.names], bool)
-    return block.series.outside & ~controls & ~block.vouched_for
+    return block.series.outside & ~_controls(block) & ~block.vouched_for
+
+
+def _controls(block: Block) -> Mask:
+    return np.array([headings.is_control(name) for name in block.names], bool)
 
 
 def _standing_apart(block: Block) -> Values:
@@ -84,4 +88,5 @@ def _standing_apart(block: Block) -> Values:
         cut_off[[0, -1]] = steps[[0, -1]] > 1
     # Products go under codes or letters all together or not at all, while a brand may join P1 and P2.
     blind = not any(len(form) > 1 for form in block.series.forms[block.series.inside])
-    return A_SIGN * (headed_apart(block) * (1 + blind) + everyones + cut_off)
+    among = ~near_an_end(len(shares), 1) | _controls(block)
+    return A_SIGN * (headed_apart(block) * (1 + blind) + everyones + cut_off) - AMONG_THE_PRODUCTS * among

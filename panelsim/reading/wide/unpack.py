@@ -10,12 +10,10 @@ from panelsim.files.numbers import plain_numbers
 from panelsim.files.questions import Choice, Question, headings_listed
 from panelsim.files.words import quoted
 from panelsim.reading import headings
-from panelsim.reading.amounts import states_unit
 from panelsim.reading.columns import Roles, rows_labelled
 from panelsim.reading.entries import Entries, Labels, describe, labels_in, row_numbers
 from panelsim.reading.marks import NOTHING, TEXT, read_marks
 from panelsim.reading.options import ASSESSORS_IN_ROWS, ReadOptions
-from panelsim.reading.series import Series
 from panelsim.reading.tables import Table
 from panelsim.reading.vocabulary import is_summary
 from panelsim.reading.wide import screening
@@ -27,6 +25,7 @@ from panelsim.reading.wide.questionnaire import (
     refuse_spread_answers,
     without_frame,
 )
+from panelsim.reading.wide.strangers import refuse_strangers
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_PRODUCTS, check_limit
 
@@ -39,10 +38,7 @@ def unpack_wide(table: Table, layout: str, roles: Roles, options: ReadOptions) -
     _check_header(block)
     if not options.product_column or not people_down:
         screening.refuse_echoes(block)
-    if people_down:
-        _refuse_appendix(block)
-    elif not options.assessor_column:
-        _refuse_facts_about_products(block)
+    refuse_strangers(block)
 
     def in_table(line: Indices, person: Indices) -> tuple[Indices, Indices]:
         return (lines[line], people[person]) if people_down else (people[person], lines[line])
@@ -188,43 +184,6 @@ def _positions(block: Block, columns: Indices) -> Indices:
     block.table.use(columns.tolist(), "position")
     numbers = plain_numbers(block.table.texts)[block.cells(columns, block.people)]
     return np.where(np.isin(numbers, np.arange(1, 1000)), numbers, 0).astype(np.intp)
-
-
-def _refuse_appendix(block: Block) -> None:
-    """A few rows under an empty one, labelled unlike the panel, are more often results than assessors."""
-    rated = np.isfinite(block.scores.values).any(axis=0)
-    everyone = block.table.rows
-    gaps = everyone[1:][np.diff(everyone) > 1]
-    if len(gaps) == 0 or block.label is None:
-        return
-    labels, below = np.array(block.peoples_names)[rated], everyone[block.judged][rated] >= gaps[-1]
-    forms = Series(labels.tolist()).forms
-    panel = set(forms[~below])
-    if (
-        len(panel) == 1
-        and panel.isdisjoint(forms[below])
-        and 0 < 4 * below.sum() <= len(below)
-        and all(labels[below])
-    ):
-        raise Question(
-            f"The last rows of {block.table.source}, {headings_listed(labels[below].tolist())}, stand apart "
-            "and are labelled unlike the others. If they are assessors, label them as the others are.",
-            [Choice("they are no assessors", {"ignore_row": labels[below].tolist()})],
-        )
-
-
-def _refuse_facts_about_products(block: Block) -> None:
-    """An ingredient's amounts can be any marks. But it is headed unlike the panel, or with a unit."""
-    names = block.peoples_names
-    apart = Series(names).outside & (len(names) > 8) & ~np.array([name[-1:].isdigit() for name in names])
-    measured = np.array([states_unit(name) for name in names])
-    doubtful = (apart | measured & (measured.mean() < 0.5)) & np.isfinite(block.scores.values).any(axis=0)
-    if found := [name for name, doubt in zip(names, doubtful, strict=True) if doubt and name]:
-        raise Question(
-            f"In {block.table.source}, each row is a product, and {headings_listed(found)} may hold a fact "
-            "about it, such as an ingredient. If that is an assessor, head the column as the others are.",
-            [Choice("that is no assessor", {"ignore_column": found})],
-        )
 
 
 def _check_header(block: Block) -> None:

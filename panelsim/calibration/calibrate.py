@@ -37,8 +37,9 @@ def calibrate(ratings: pd.DataFrame, products: Recipes | None = None, *, seed: i
     """Fit a scenario to a pilot or an earlier study. `products`, their recipes, are carried into it."""
     seed, recipes = check_count("seed", seed, 0), None
     if products is not None:
-        table = recipe_table(products)
-        recipes = pd.DataFrame(levels_of(code_ratings(ratings).products, table), columns=table.columns)
+        rated = code_ratings(ratings).products
+        table = recipe_table(products, rated=rated)
+        recipes = pd.DataFrame(levels_of(rated, table), columns=table.columns)
     settings = match(Pilot(ratings, seed), seed)
     return Calibration(settings, recipes, seed)
 

@@ -68,7 +68,7 @@ def analyse(
 def _recipes(products: Any, comparison: Comparison) -> pd.DataFrame:
     from panelsim.modelling.recipes import levels_of, recipe_table
 
-    table = recipe_table(products)
+    table = recipe_table(products, rated=comparison.ratings.products)
     levels_of(comparison.ratings.products, table)  # refuses a rated product that has no recipe
     return table.rename_axis("product").reset_index()
 

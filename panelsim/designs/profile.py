@@ -20,7 +20,7 @@ def sensory_distances(profile: pd.DataFrame, products: Sequence[str]) -> NDArray
     """Euclidean distances, with every attribute scaled to the same spread so that units do not matter."""
     from panelsim.reading.profile import read_profile  # slow to import, and seldom needed
 
-    table = read_profile(profile).set_index("product")
+    table = read_profile(profile, rated=products).set_index("product")
     missing = [name for name in products if name not in table.index]
     if missing:
         raise InputError(

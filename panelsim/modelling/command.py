@@ -73,7 +73,8 @@ def model(
     files = [path for path in (products, profile, predict, segments, costs) if path is not None]
     check_output_folder(out, files)
     if predict is not None:  # a fault here must not wait for a long fit
-        recipe_table(predict, list(recipe_table(tested, None, not products)), not products)
+        known = recipe_table(tested, None, not products, source.ratings["product"].unique())
+        recipe_table(predict, list(known), not products)
     models = fit_models(source.ratings, **options, seed=seed, jobs=jobs)
     write_results(
         findings(models, predict), out, command="model", inputs={**options, "predict": predict}, seed=seed,

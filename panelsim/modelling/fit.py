@@ -51,7 +51,7 @@ def fit_models(
     if source is None or (products is not None and profile is not None):
         raise InputError("Give either the products' recipes or their sensory profile, and not both.")
     chosen, coded, seed = choose_engine(engine, jobs), code_ratings(ratings), check_count("seed", seed, 0)
-    table = recipe_table(source, measured=profile is not None)
+    table = recipe_table(source, measured=profile is not None, rated=coded.products)
     served = levels_of(coded.products, table, kind)
     levels, recipe = np.unique(served, axis=0, return_inverse=True)
     if len(levels) < FEWEST_RECIPES:

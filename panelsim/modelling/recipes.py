@@ -1,6 +1,6 @@
 """Users' recipe tables as arrays, matched to the rated products."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -18,7 +18,10 @@ Recipes: TypeAlias = pd.DataFrame | Path | str
 
 
 def recipe_table(
-    recipes: Recipes, ingredients: Sequence[str] | None = None, measured: bool = False
+    recipes: Recipes,
+    ingredients: Sequence[str] | None = None,
+    measured: bool = False,
+    rated: Collection[object] = (),
 ) -> pd.DataFrame:
     """Indexed by product, with a column of floats for each ingredient: these ones, if they are given."""
     if not isinstance(recipes, pd.DataFrame | Path | str):
@@ -27,7 +30,8 @@ def recipe_table(
         )
     table = _as_it_stands(recipes, ingredients) if isinstance(recipes, pd.DataFrame) else None
     if table is None:
-        table = (read_profile if measured else read_product_table)(recipes).set_index("product")
+        read = read_profile if measured else read_product_table
+        table = read(recipes, rated=rated, quantities=ingredients or ()).set_index("product")
     if ingredients is None:
         check_limit(table.shape[1], MAX_INGREDIENTS, "ingredients")
         return table

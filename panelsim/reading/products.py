@@ -1,6 +1,6 @@
 """Recipes and sensory profiles: one row a product, one column a quantity."""
 
-from dataclasses import replace
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -15,36 +15,50 @@ from panelsim.files.text import encoding_named
 from panelsim.files.words import listed, quoted
 from panelsim.reading.amounts import RETYPE, UNIT, ambiguous, ungrouped
 from panelsim.reading.quantities import closing_summaries, only_quantities, why_no_quantity
+from panelsim.reading.significance import only_products
 from panelsim.reading.tables import Table, table_in, without_closing_rows
+from panelsim.reading.turning import has_products_across, turned
 from panelsim.reading.vocabulary import CODE, NAME, PRODUCT, REMARK, naming, words
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_PRODUCTS
 
 _LABEL_WORDS = (*NAME, *CODE, "run", "blend", "formula", "mixture", "treatment")
-_QUANTITY_WORDS = ("ingredient", "ingredients", "attribute", "attributes", "descriptor")
 _LEVELS = r"(very |extra )?(low|high|mid|med|medium|less|more|half|full|weak|strong|reduced)|yes|no"
 
 
 def read_product_table(
-    source: Source, what: str = "recipe", *, sheet: str | int | None = None, encoding: str | None = None
+    source: Source,
+    what: str = "recipe",
+    *,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    rated: Collection[object] = (),
+    quantities: Collection[object] = (),
 ) -> pd.DataFrame:
     """A `product` column of names as typed, then one column of floats for each quantity.
 
     Rows that nothing names are called "row 1", "row 2" and so on, which matches no rated product.
-    `attrs["left_out"]` lists the rows and columns that were not used.
+    `attrs["left_out"]` lists the rows and columns that were not used. The names of the `rated` products,
+    or of the `quantities`, show which way round the table lies.
     """
     grid = read_grid(source, sheet, encoding and encoding_named(encoding))
-    return products_in(without_closing_rows(table_in(grid, _is_heading), totals=True), what)
+    return products_in(
+        without_closing_rows(table_in(grid, _is_heading), totals=True), what, rated, quantities
+    )
 
 
 def _is_heading(name: str) -> bool:
     return naming(name, PRODUCT) is not None
 
 
-def products_in(table: Table, what: str) -> pd.DataFrame:
-    if "".join(words(table.names[0])) in _QUANTITY_WORDS and _is_text(table, 0):
-        table = _transposed(table)
+def products_in(
+    table: Table, what: str, rated: Collection[object], known: Collection[object]
+) -> pd.DataFrame:
+    if _is_text(table, 0) and has_products_across(table, rated, known):
+        table = without_closing_rows(turned(table), totals=True)
     labels = _label_columns(table)
+    if what == "profile" and labels:
+        table = only_products(table, labels, rated)
     products = (
         _products(table, labels[0], what) if labels else [f"row {n + 1}" for n in range(len(table.rows))]
     )
@@ -83,18 +97,6 @@ def accounted(products: pd.DataFrame, table: Table, what: str) -> pd.DataFrame:
         f"{listed(products.columns[1:], MAX_PRODUCTS)}."
     )
     return products
-
-
-def _transposed(table: Table) -> Table:
-    names = ("", *table.texts.take(table.cells[0]).to_pylist())
-    texts = pa.concat_arrays([table.texts, pa.array(table.names[1:], pa.string())])
-    header = pc.index_in(texts[len(table.texts) :], texts).to_numpy()
-    cells, numbers = np.vstack([header, table.cells[1:].T]), (1, *table.rows.tolist())
-    table.account.headings = dict(zip(numbers, names, strict=True))
-    return replace(
-        table, source=f"{table.source} (turned so that each product is a row)", names=names, cells=cells,
-        rows=np.array(table.numbers[1:]), numbers=numbers, texts=texts,
-    )  # fmt: skip
 
 
 def _is_text(table: Table, column: int) -> bool:

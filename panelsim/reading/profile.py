@@ -1,5 +1,6 @@
 """Sensory attributes of the products: their means, or a trained panel's raw sheet."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -23,16 +24,24 @@ from panelsim.runtime.errors import InputError
 
 
 def read_profile(
-    source: Source, *, sheet: str | int | None = None, encoding: str | None = None
+    source: Source,
+    *,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    rated: Collection[object] = (),
+    quantities: Collection[object] = (),
 ) -> pd.DataFrame:
-    """A `product` column, then a column of floats for each attribute. A raw sheet is averaged by product."""
+    """A `product` column, then a column of floats for each attribute. A raw sheet is averaged by product.
+
+    The names of the `rated` products, or of the `quantities`, show which way round the table lies.
+    """
     grid = read_grid(source, sheet, encoding and encoding_named(encoding))
     table = without_closing_rows(table_in(grid, headings.is_heading), totals=True)
     roles, rows = find_roles(table, ReadOptions()), np.arange(len(table.rows))
     if roles.assessor and not roles.product:
         roles = replace(roles, product=_product_column(table, roles))
     if not roles.product or not crossing.repeats(table, roles.product):
-        return products_in(table, "profile")
+        return products_in(table, "profile", rated, quantities)
     roles = with_conditions(table, roles, rows)
     products = labels_in(table, roles.product, rows, "product")
     products, notes = respelled(sorted_naturally(products), Labels(rows.astype(np.int32), products.names))

@@ -26,6 +26,7 @@ MOST_TOGETHER = 5
 FEWEST_PEOPLE = 8
 AT_THE_TOP = 10  # times rarer than at the foot of a table
 A_LABEL = 3000  # times likelier to be unlike the panel's for a percentile than for a person
+ALL_ALIKE = 0.004  # about the chance that someone gives one particular mark to everything
 _SHARES = np.r_[0:21, 0.5, 19.5, 20 / 3, 40 / 3] / 20
 # Any other share is one of so many that it must be so much less likely to be luck.
 _TRIES = np.where(np.isin(_SHARES, (0.25, 0.5, 0.75)), 1, len(_SHARES))
@@ -65,7 +66,7 @@ def luck_of_people(values: Values, names: Sequence[str], series: Series) -> Valu
         if np.isfinite(own := _luck(values[lines], values[~run])).all():
             # Percentiles that nowhere meet vouch for each other, and a line past one is hardly a person.
             if not odd[run].any() and np.diff(np.sort(values[run], axis=0), axis=0).all():
-                own = np.minimum(own, (10 * own).prod())
+                own = np.minimum(own, (3 * own).prod())
             own *= (1 if run[-1] else AT_THE_TOP) / np.where(odd[lines], A_LABEL, 1)
             luck[lines] = np.minimum(luck[lines], np.minimum.accumulate(own))
     return luck
@@ -73,8 +74,8 @@ def luck_of_people(values: Values, names: Sequence[str], series: Series) -> Valu
 
 def _luck(lines: Values, base: Values) -> Values:
     shares = np.array([(base == line).sum(axis=0) + 0.5 for line in lines]) / len(base)
-    flat = np.fmax.reduce(lines, axis=1) == np.fmin.reduce(lines, axis=1)  # as people often mark
-    return _tries(lines, base) * np.maximum(shares.prod(axis=1, where=~np.isnan(lines)), 0.02 * flat)
+    flat = np.fmax.reduce(lines, axis=1) == np.fmin.reduce(lines, axis=1)
+    return _tries(lines, base) * np.maximum(shares.prod(axis=1, where=~np.isnan(lines)), ALL_ALIKE * flat)
 
 
 def _at_the_ends(count: int) -> list[Mask]:

@@ -10,7 +10,7 @@ from panelsim.reading.summaries.percentiles import FEWEST_PEOPLE, luck_of_people
 from panelsim.reading.wide.block import Block
 
 BY_CHANCE = 5e-3
-MOST_FACTS = 10  # at each end of the panel
+MOST_FACTS, RARE = 10, 0.04
 
 
 def refuse_strangers(block: Block) -> None:
@@ -74,7 +74,7 @@ def _refuse_facts_about_products(block: Block, series: Series, rated: Mask) -> N
 
 
 def _like_amounts(values: Values) -> Mask:
-    """Lines at an end of the panel, with a pattern that amounts often have and that no assessor has."""
+    """Lines at an end of the panel, with a pattern that is usual for amounts and rare for assessors."""
     highs, filled, steps = np.fmax.reduce(values, axis=1), np.isfinite(values), np.diff(values).round(6)
     found = np.zeros(len(values), bool)
     for pattern in (
@@ -83,6 +83,6 @@ def _like_amounts(values: Values) -> Mask:
         filled.all(axis=1) & (filled.mean() < 0.85),  # in incomplete blocks
     ):
         at_an_end = np.minimum.accumulate(pattern) | np.minimum.accumulate(pattern[::-1])[::-1]
-        if np.array_equal(pattern, at_an_end) and pattern.sum() <= MOST_FACTS:
-            found = found | pattern
+        if at_an_end.sum() <= MOST_FACTS and np.sum(pattern & ~at_an_end) <= RARE * len(pattern):
+            found |= at_an_end
     return found

@@ -30,7 +30,7 @@ TASTE_AXES = 6  # later ones hold little but noise
 
 def profile_of(source: Any, products: pd.Index) -> pd.DataFrame:
     """`products` by attributes."""
-    profile = read_profile(source).set_index("product")
+    profile = read_profile(source, rated=products).set_index("product")
     places = places_among(products.astype(str).tolist(), profile.index.astype(str).tolist())
     if (places < 0).any():
         raise InputError(

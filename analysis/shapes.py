@@ -113,6 +113,13 @@ def _loathers(rng, people):
     return 7 - 6 * loathes, loathes
 
 
+def two_dislikes(rng, people, products):
+    """Some cannot bear the first product, and some, whoever they are, cannot bear the second."""
+    dislikes, liking = rng.random((people, 2)) < 0.4, np.tile(rng.normal(6.2, 0.5, products), (people, 1))
+    liking[:, :2] = 7.5 - 6 * dislikes
+    return liking, dislikes @ [1, 2]
+
+
 def _thresholds(rng, people, products):
     """Liking drops once a product is more bitter than the person can bear."""
     return 7.3 - 4 * ndtr((np.linspace(-1.5, 1.5, products) - rng.normal(size=(people, 1))) / 0.5)
@@ -169,15 +176,24 @@ SMOOTH = {
         "assessors": 600,
         "points": 2,
     },
+    "yes or no, flat and strong, 600 × 16": {
+        "shape": cloud(lambda rng, n: rng.uniform(-4, 4, n)),
+        "assessors": 600,
+        "products": 16,
+        "points": 2,
+    },
 }
 SEGMENTED = {
     "a fifth with the opposite taste": {"shape": OPPOSITE},
     "a twentieth with the opposite taste": {"shape": clusters([-1.5, 1.5], [0.95, 0.05])},
     "two, on a 5-point scale": {"shape": clusters([-1.2, 1.2], [0.6, 0.4]), "points": 5},
+    "two, yes or no, 300 × 12": {"shape": clusters([-1.8, 1.8], [0.6, 0.4]), "products": 12, "points": 2},
     "steady and erratic raters": {"shape": clusters([-1.2, 1.2], [0.5, 0.5]), "noise": (0.7, 1.8)},
     "four corners": {"shape": clusters([[-1, -1], [-1, 1], [1, -1], [1, 1]], [0.25] * 4, 0.1)},
     "three in a row": {"shape": clusters([-2, 0, 2], [0.3, 0.4, 0.3], 0.1)},
+    "four in a row, steady raters": {"shape": clusters([-3, -1, 1, 3], [0.25] * 4), "noise": 0.8},
     "two that also vary smoothly": {"shape": clusters([[-1.4, 0], [1.4, 0]], [0.5, 0.5], [0.3, 1.0])},
     "two that overlap, 3,000 × 8": {"shape": clusters([-0.65, 0.65], [0.5, 0.5]), "assessors": 3000},
     "three in ten loathe one product": {"shape": LOATHERS},
+    "two unrelated dislikes": {"shape": two_dislikes},
 }

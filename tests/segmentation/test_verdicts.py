@@ -3,13 +3,17 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binom, norm
 from sklearn.metrics import adjusted_rand_score
 
 import panelsim
 from analysis import shapes
 from analysis.latent_studies import latent_study
 from analysis.shapes import shaped_study
+from panelsim.ratings.coded import code_ratings
+from panelsim.ratings.taste.tastes import Tastes
 from panelsim.segmentation.threshold.gaps import Gap
+from panelsim.segmentation.threshold.islands import chance_of_no_valley
 from panelsim.segmentation.threshold.verdict import chance_of_no_gap
 
 
@@ -93,6 +97,51 @@ def test_those_who_loathe_one_of_few_products_are_the_segment(products, each):
     tasted = ratings["assessor"][ratings["product"] == "P1"].to_numpy()
     assert found.n_segments == 2 and found.sizes["share"].min() == pytest.approx(0.3, abs=0.06)
     assert adjusted_rand_score(study.segment[tasted], found.assignments["segment"][tasted]) > 0.8
+
+
+@pytest.mark.parametrize("seed", [0, 1, 3])
+def test_five_in_a_row_are_counted_and_stand_in_the_evidence(seed):
+    shape = shapes.clusters([-3, -1.5, 0, 1.5, 3], [0.2] * 5)
+    found = panelsim.segment(shaped_study(shape, seed, 500, 12, noise=0.6).ratings, resamples=20)
+    assert found.n_segments == 5 and found.sizes["stability"].min() > 0.85
+    assert found.evidence["chosen"].any() and "valleys on the ballot" in set(found.evidence["verdict"])
+
+
+def test_each_product_that_some_loathe_doubles_the_segments_but_a_wide_spread_does_not():
+    def shape(rng, people, products):
+        liking, segment = shapes.two_dislikes(rng, people, products)
+        liking[:, 2] = rng.normal(5, 4, people)
+        return liking, segment
+
+    study = shaped_study(shape, 0, 800, 10)
+    found = panelsim.segment(study.ratings, resamples=20)
+    assert sorted(found.summary()["split_products"]) == ["P1", "P2", "P3"]
+    assert found.sizes["share"].tolist() == pytest.approx([0.36, 0.24, 0.24, 0.16], abs=0.04)
+    assert found.evidence.query("chosen")["segments"].tolist() == [4]
+
+
+def test_strong_smooth_taste_in_yes_and_no_holds_no_gap():
+    shape = shapes.cloud(lambda rng, n: rng.uniform(-4, 4, n))
+    assert set(verdicts({"shape": shape, "assessors": 1000, "products": 16, "points": 2}, 3)) == {"varied"}
+
+
+def test_the_likelihood_of_answers_is_a_mean_over_people():
+    coded = code_ratings(shaped_study(shapes.FLAT, 0, 260, 4, each=3, points=3, replicates=2).ratings)
+    tastes, rng = Tastes(coded, 0), np.random.default_rng(0)
+    model, mean, spread = tastes.search.best(1), rng.normal(size=(5, 4)), rng.uniform(1, 2, (5, 4))
+    edges, answer = np.r_[-np.inf, tastes.ballot.cuts(model), np.inf], coded.rating.astype(int)
+    liking = norm(mean[:, coded.product], spread[:, coded.product])
+    chances = pd.DataFrame((liking.cdf(edges[answer]) - liking.cdf(edges[answer - 1])).T)
+    plain = np.log(chances.groupby(coded.assessor).prod().mean(axis=1)).sum()
+    assert tastes.ballot.log_likelihood(model, mean, spread) == pytest.approx(plain, rel=1e-3)
+
+
+def test_a_flat_spread_shows_a_valley_no_more_often_than_stated():
+    rng, ones = np.random.default_rng(0), np.ones(400)
+    flat = [np.array([rng.uniform(-0.5, 1.5, 400), ones, 0 * ones, ones]) for _ in range(2000)]
+    assert 0.002 < np.mean([chance_of_no_valley(each, 1) < 0.05 for each in flat]) < 0.05
+    counted = np.array([np.repeat([0, 0.5, 1], [300, 20, 80]), ones, 0 * ones, ones])
+    assert chance_of_no_valley(counted, 0.5) == pytest.approx(binom.cdf(20, 100, 1 / 3))
 
 
 def test_steady_and_erratic_raters_of_one_taste_are_alike():

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, ndtri
+from scipy.sparse import csr_array
+from scipy.special import logsumexp, ndtr, ndtri
 
 from panelsim.ratings.coded import CodedRatings
 from panelsim.ratings.effects import serving_effects
@@ -17,6 +18,8 @@ MOST_CATEGORIES = 32  # a line scale is cut into this many
 FLAT_RUN = 5  # this many equal ratings, and no others, say nothing about taste
 WIDE = 1.5  # in SDs of noise. Rounding to narrower categories only adds a little more noise
 FEW_CATEGORIES = 7  # so few that classes could sit on them, however noisy the ratings
+STRAY = 1e-4  # the chance of any answer, so that no one slip decides
+BLOCK = 250  # assessors at a time, which bounds the memory
 GRID = np.linspace(-7, 7, 57)
 
 
@@ -31,7 +34,8 @@ class Ballot:
         matrix = ratings.matrix()
         self.unvaried = np.nanmax(matrix, axis=1) == np.nanmin(matrix, axis=1)
         self.flat = self.unvaried & (np.count_nonzero(self.replicates, axis=1) >= FLAT_RUN)
-        if len(counts) <= 3:  # where a run of equal answers is an ordinary thing
+        self.coarse = len(counts) <= 3
+        if self.coarse:  # where a run of equal answers is an ordinary thing
             self.flat[:] = False
         counts = np.bincount(self._category, np.where(self.flat[ratings.assessor], 1e-3, 1))
         self._below = np.cumsum(counts)[:-1] / counts.sum()
@@ -95,6 +99,13 @@ class Ballot:
         latent = mean + spread * place
         return self._scores(latent if rng is None else (latent - latent.mean()) / latent.std())
 
+    def spread_marks(self, rng: np.random.Generator) -> Scores:
+        """The marks themselves, each spread evenly over its step of the scale so that none make a heap."""
+        rating = self.ratings.rating
+        step = np.median(np.diff(np.unique(rating)))
+        marks = rating + step * rng.random(len(rating))
+        return self._scores((marks - marks.mean()) / marks.std())
+
     def cuts(self, model: Model) -> Array:
         """The borders at which `model` gives each category its observed share."""
         return np.interp(ndtri(self._below), self._normal_scores(model), GRID)
@@ -121,6 +132,15 @@ class Ballot:
         for cut, step in zip(self.cuts(model), np.diff(self._marks), strict=True):
             marks += step * ndtr((mean - cut) / spread)
         return marks
+
+    def log_likelihood(self, model: Model, mean: Array, spread: Array) -> float:
+        """Of everyone's answers, were each assessor one of these people with normal latent liking."""
+        below = ndtr((self.cuts(model) - mean[..., None]) / spread[..., None])
+        logs = np.log(np.diff(below, prepend=0, append=1) + STRAY).reshape(len(mean), -1).T.copy()
+        cells = self.ratings.assessor, self.ratings.product * len(self._marks) + self._category
+        given = csr_array((np.ones(len(self._category)), cells), (len(self.flat), len(logs)))
+        blocks = (given[first : first + BLOCK] @ logs for first in range(0, len(self.flat), BLOCK))
+        return float(sum(np.sum(logsumexp(each, axis=1) - np.log(len(mean))) for each in blocks))
 
     def _scores(self, latent: Array) -> Scores:
         ratings, counts = self.ratings, np.bincount(self._category)

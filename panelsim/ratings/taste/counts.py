@@ -66,8 +66,9 @@ class Search:
 
     def add_classes(self, least: int, most: int) -> None:
         """Until two more classes past `least` bring nothing."""
-        with progress("Fitting tastes", max(least, most)) as advance:
-            for count in range(2, max(least, most) + 1):
+        counts = range(max(self.fits)[0] + 1, max(least, most) + 1)
+        with progress("Fitting tastes", len(counts)) as advance:
+            for count in counts:
                 if count > max(least, self.simplest_good().n_classes + 2):
                     break
                 self.add_class(count)

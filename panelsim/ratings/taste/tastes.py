@@ -27,7 +27,7 @@ THRIFT = 0.5  # of a chance gain, charged for each class and factor, lest noise 
 # this much: a gain in log-likelihood an assessor, or one product's variance over the others'.
 LEAST_GAIN, LEAST_EXCESS = 0.002, 1.5
 STRETCH = 0.28  # people may mark one taste more or less strongly, by this SD, and reverse no preference
-SWEEPS = 5
+SWEEPS, SLOW_SWEEPS = 5, 30
 # With less noise than any consumer has, each slight bend in taste would get a class. So noise is added.
 LEAST_JUDGED_NOISE, BLUR = 0.1, 0.2  # variances on the latent scale
 AMPLE_ASSESSORS = 4000
@@ -174,6 +174,18 @@ class Tastes:
 
     def market(self, model: Model, size: int, rng: np.random.Generator) -> Array:
         """People by products: the average mark of others from the same population, as `model` sees it."""
+        return self.ballot.expected_marks(model, *self._others(model, size, rng))
+
+    def merit_on_the_ballot(self, model: Model) -> float:
+        """Akaike's criterion for the answers themselves, by Monte Carlo. That suits a ballot of two or three
+        categories, which says little about each person and so needs many sweeps."""
+        rng = np.random.default_rng([self.seed, 8])
+        _, model = self.redrawn(model, self.drawn, rng, SLOW_SWEEPS)
+        fit = self.sample.log_likelihood(model, *self._others(model, AMPLE_ASSESSORS, rng))
+        return fit + merit(model) - model.fitness
+
+    def _others(self, model: Model, size: int, rng: np.random.Generator) -> tuple[Array, Array]:
+        """People by products: their latent liking, and the SD of its noise."""
         kind = np.searchsorted(model.shares.cumsum()[:-1], (np.arange(size) + 0.5) / size)
         spread, nu = np.sqrt(model.spreads[kind, None]), 1 / model.tail
         private = min(self.private_variance, 0.95 * model.noise.min())
@@ -185,7 +197,7 @@ class Tastes:
         own += np.sqrt(private) * rng.standard_normal(own.shape)
         u = np.sqrt(rng.gamma(nu / 2, 2 / nu, (size, 1)))
         noise = spread * np.sqrt(model.noise - private + self.ballot.unaveraged_variance)
-        return self.ballot.expected_marks(model, (model.means[kind] + spread * own) / u, noise / u)
+        return (model.means[kind] + spread * own) / u, noise / u
 
 
 def _only_stretches(smooth: Model) -> bool:

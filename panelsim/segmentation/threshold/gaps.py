@@ -8,43 +8,30 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.csgraph import minimum_spanning_tree
 
 from panelsim.ratings.em import Climb
 from panelsim.ratings.taste.counts import tells_noise_from_taste
-from panelsim.ratings.taste.fitting import Scores, TasteSteps, sweep
+from panelsim.ratings.taste.fitting import Scores, TasteSteps
 from panelsim.ratings.taste.kernels import Array
 from panelsim.ratings.taste.model import Model
 from panelsim.runtime.compiled import kernel
+from panelsim.segmentation.threshold.neighbours import Pair, placed_between
 
 STRAYS = 1e-3  # a floor on the density, so that no one far-off person decides
 ALIKE_NOISE = 10.0  # assessors' worth of pull towards one noise variance at both ends
 UNKNOWN_NOISE = 0.2  # about the least at which the shoulder's points still run together
-FOLDS = 5
 SHOULDER_POINTS = 10
 
 
 @dataclass(frozen=True)
 class Gap:
-    classes: tuple[int, int]
+    classes: Pair
     distance: float  # Mahalanobis, for someone who tasted every product
     evidence: float  # the log-likelihood of two peaks, less that of one
 
 
-def find_gaps(
-    scores: Scores, model: Model, smooth: Model, pairs: list[tuple[int, int]] | None = None
-) -> list[Gap]:
-    """Between the `pairs`, or else between neighbours. Each person is placed by a fit to the others, since a
-    line that was drawn through them would show a gap by chance."""
-    apart = model.distances
-    pairs = pairs or [
-        (int(a), int(b)) for a, b in zip(*minimum_spanning_tree(apart + 1e-6).nonzero(), strict=True)
-    ]
-    fold, placed = np.arange(len(scores.matrix)) % FOLDS, []
-    for each in range(FOLDS):
-        others = TasteSteps(scores.subset(np.flatnonzero(fold != each))).fit([model], 10)
-        placed.append(_place(scores.subset(np.flatnonzero(fold == each)), others, pairs))
-    people = np.concatenate(placed, axis=2)
+def find_gaps(scores: Scores, model: Model, smooth: Model, pairs: list[Pair]) -> list[Gap]:
+    apart, people = model.distances, placed_between(TasteSteps(scores), model, pairs)
     return [
         Gap(pair, apart[pair], _evidence(line, model.shares[list(pair)], _least_noise(model, smooth, *pair)))
         for pair, line in zip(pairs, people, strict=True)
@@ -59,28 +46,6 @@ def _least_noise(model: Model, smooth: Model, a: int, b: int) -> float:
     weights = np.linalg.solve(model.covariance, line)
     noise = np.minimum(smooth.noise, smooth.noise.mean())
     return min(weights**2 @ noise / (weights @ line), 1) * min(*model.spreads[[a, b]], 1)
-
-
-def _place(scores: Scores, model: Model, pairs: list[tuple[int, int]]) -> Array:
-    """For each pair: everyone's place on the line from 0 to 1, its precision, the density that the other
-    classes would give them, and their case weight."""
-    d, count, nu = model.n_factors + 1, model.n_classes, 1 / model.tail
-    lines = np.array([model.means[b] - model.means[a] for a, b in pairs])
-    effects = np.vstack([model.rows[:-1], lines])
-    gram = np.concatenate(
-        [sweep(cells, effects, model.noise, d - 1)[0] for cells, _ in scores.blocks], axis=2
-    )
-    own = gram.diagonal().T[d:]
-    squares = own[-1] - 2 * gram[d : d + count, -1] + own[:count]
-    rated, placed = (~np.isnan(scores.matrix)).sum(axis=1), []
-    for (a, b), length in zip(pairs, own[count:-1] + 1e-9, strict=True):
-        place = (squares[a] - squares[b]) / (2 * length) + 0.5
-        aside = np.maximum(squares[a] - length * place**2, 0)
-        precision = length * (nu + rated - 1) / (nu + aside)
-        nearer = ((nu + aside) / (nu + squares)) ** ((nu + rated) / 2)
-        others = np.delete(model.shares[:, None] * nearer, [a, b], axis=0).sum(axis=0)
-        placed.append([place, precision, others / model.shares[[a, b]].sum(), scores.weights])
-    return np.array(placed)
 
 
 def _evidence(people: Array, shares: Array, least: float) -> float:

@@ -52,20 +52,32 @@ class MixturePartition(Partition):
 
 def cut_into_groups(tastes: Tastes, count: int | None = None) -> MixturePartition:
     """Classes with no taste factors beside them, so that the groups carry all that they can of taste."""
-    scores, rng = tastes.sample.plain_scores, np.random.default_rng([tastes.seed, 3])
-    steps = TasteSteps(scores, equal_spreads=True, noise_prior=EVEN_NOISE)
-    search = Search(steps, rng, most_factors=0, cloud=tastes.search.cloud)
-    for more in range(2, (count or min(MOST_GROUPS, tastes.most_classes)) + 1):
+    most = count or min(MOST_GROUPS, tastes.most_classes)
+    model = plain_classes(tastes, tastes.sample.plain_scores, count or 2, most)
+    return MixturePartition(tastes, model, np.arange(model.n_classes), cuts=True)
+
+
+def even_steps(scores: Scores) -> TasteSteps:
+    return TasteSteps(scores, equal_spreads=True, noise_prior=EVEN_NOISE)
+
+
+def plain_classes(tastes: Tastes, scores: Scores, fewest: int, most: int) -> Model:
+    """Without taste factors: as many classes as pay. Where two dislikes cross, only the fourth does."""
+    rng, count = np.random.default_rng([tastes.seed, 3]), fewest
+    search = Search(even_steps(scores), rng, most_factors=0, cloud=tastes.search.cloud)
+    for more in range(2, most + 1):
         search.add_class(more, [fit for shape, fit in tastes.search.fits.items() if shape == (more, 0)])
-        if not count and more > 2 and not _pays(search.best(more), search.best(more - 1), scores.size):
-            more -= 1
+        if more > count and _pays(search.best(more), search.best(count), scores.size):
+            count = more
+        elif more > max(count, FEW_GROUPS):
             break
-    return MixturePartition(tastes, search.best(more), np.arange(more), cuts=True)
+    return search.best(count)
 
 
 def _pays(finer: Model, coarser: Model, assessors: float) -> bool:
-    beyond_chance = chance_gain(finer) if finer.n_classes > FEW_GROUPS else 0
+    added = finer.n_classes - coarser.n_classes
+    beyond_chance = added * chance_gain(finer) if finer.n_classes > FEW_GROUPS else 0
     return (
         merit(finer) - merit(coarser) > beyond_chance
-        and finer.fitness - coarser.fitness > LEAST_GAIN * assessors
+        and finer.fitness - coarser.fitness > added * LEAST_GAIN * assessors
     )

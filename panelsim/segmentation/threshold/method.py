@@ -19,18 +19,20 @@ class ThresholdMethod(Method):
         "Ratings were read as ordered categories of an underlying liking. A mixture model, fitted by EM to "
         "the ratings that exist, separates taste from each assessor's generosity, use of the scale and the "
         "serving position, and allows for careless raters. Segments are reported only where a gap lies "
-        "between them, and no smooth spread of taste, whether bent, flat or skewed, fits as well."
+        "between them: either few people stand in it, or no smooth spread of taste, whether bent, flat or "
+        "skewed, fits as well."
     )
     criterion = "Gain over smooth taste"
     guards_against_false_segments = True
 
     def fit(self) -> None:
         self.finding = weigh(self.tastes, self.splits)
-        self.preferred = int(self.finding.segment_of_class.max()) + 1
+        self.preferred = self.finding.n_segments
         self.membership = np.ones((self.ratings.n_assessors, 1))
         if (self.asked or self.preferred) > 1:
             self.membership = self.groups.membership
         search, tested = self.tastes.search, self.finding.model.n_classes
+        search.add_classes(max(tested, self.preferred), 0)  # the ballot can show more than the search tried
         fits = [search.best(count) for count in sorted({count for count, _ in search.fits})]
         self.evidence = pd.DataFrame(
             {
@@ -49,8 +51,8 @@ class ThresholdMethod(Method):
         tastes, count = self.tastes, self.asked or self.preferred
         if count == 1:
             return cut_into_groups(tastes) if self.verdict == "varied" and not self.asked else self
-        if count == self.preferred and self.finding.split:
-            return HeapPartition(self.ratings, self.finding.split)
+        if count == self.preferred and self.finding.splits:
+            return HeapPartition(self.ratings, self.finding.splits)
         if count == self.preferred:
             return MixturePartition(tastes, self.finding.model, self.finding.segment_of_class, cuts=False)
         model = tastes.search.best(count)

@@ -15,13 +15,11 @@ from panelsim.ratings.taste.model import Model
 POINTS_A_DEGREE = 4  # classes that stand for the path, close enough together to leave no dip
 MOST_DEGREE = 5
 LONGEST_ROUTE = 7
-DEEP_VALLEY = 2 / 3  # the density there, over that of the lower peak beside it
 
 
-def lead_over_path(scores: Scores, mixture: Model, search: Search, plain_gap: bool) -> float:
+def lead_over_path(scores: Scores, mixture: Model, search: Search) -> float:
     """The mixture's merit less that of the best path. Paths start through its classes, and through
-    those of the finest mixture in the `search`, which trace a bend better. A path can hold a `plain_gap`
-    by hurrying across it, and is then no rival."""
+    those of the finest mixture in the `search`, which trace a bend better."""
     finer = search.best(min(max(search.fits)[0], LONGEST_ROUTE))
     guides = [each for each in (mixture, finer) if each.n_classes <= LONGEST_ROUTE]
     directions, merits = mixture.n_classes - 1 + mixture.n_factors, [-np.inf]
@@ -31,16 +29,8 @@ def lead_over_path(scores: Scores, mixture: Model, search: Search, plain_gap: bo
         for degree in (least, least + 1)[:directions]:
             steps = _PathSteps(scores, equal_spreads=True, degree=degree)
             path = steps.fit([steps.through(each, n_factors) for each in guides], 20)
-            if not (plain_gap and _has_valley(path)):
-                merits.append(path.fitness - scores.n_products * (degree + 1 + n_factors))
+            merits.append(path.fitness - scores.n_products * (degree + 1 + n_factors))
     return merit(mixture) - max(merits)
-
-
-def _has_valley(path: Model) -> bool:
-    along = np.append(0, path.distances.diagonal(1).cumsum())
-    density = np.exp(-((np.linspace(0, along[-1], 100)[:, None] - along) ** 2) / 2) @ path.shares
-    peaks = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
-    return bool((density < DEEP_VALLEY * peaks).any())
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Which classes of the mixture are separate segments."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,12 +14,14 @@ from panelsim.ratings.taste.model import EVEN_HALVES, TWO_PEAKS, Model
 from panelsim.ratings.taste.tastes import Tastes
 from panelsim.segmentation.splits import Split
 from panelsim.segmentation.threshold.gaps import Gap, find_gaps
+from panelsim.segmentation.threshold.islands import find_islands
+from panelsim.segmentation.threshold.neighbours import neighbours
 from panelsim.segmentation.threshold.path import lead_over_path
 
 # Segments must pass every test, so together they err less often than any one.
 GAP_ALPHA, RIVAL_ALPHA = 0.15, 0.01
-EACH_GAP_ALPHA = 0.05
 MANY_CLASSES, LONG_PIECES = 5, 5.0
+FLATNESS = 0.03  # an assessor: the most that a flat spread of yes and no makes a mixture gain
 USUAL_CUT = 3.0  # about how far apart a mixture puts the pieces of a spread; 1 more if it had no noise
 
 
@@ -29,23 +32,44 @@ class Finding:
     p_value: float  # that there is no gap anywhere
     segment_of_class: NDArray[np.intp]  # all 0 where no segments are shown
     reason: str
-    split: Split | None = None  # whose two heaps are the segments, in place of the mixture's classes
+    splits: Sequence[Split] = ()  # whose heaps make the segments, in place of the mixture's classes
+
+    @property
+    def n_segments(self) -> int:
+        return int(self.segment_of_class.max()) + 1
 
     @property
     def separate(self) -> bool:
-        return bool(self.segment_of_class.any())
+        return self.n_segments > 1
 
 
 def weigh(tastes: Tastes, splits: list[Split]) -> Finding:
+    """Valleys on the ballot can show segments, and so can beating the rivals, or single products' heaps.
+    The finest count that is shown stands."""
+    finding, smooth = _of_whole_tastes(tastes), tastes.search.best(1)
+    alone = [each for each in splits if each.beyond_the_ends and _stands_alone(each.product, smooth)]
+    alone = alone[: int(math.log2(tastes.most_classes))]
+    return _around(alone, tastes, finding) if finding.n_segments < 2 ** len(alone) else finding
+
+
+def _of_whole_tastes(tastes: Tastes) -> Finding:
+    if not (islands := find_islands(tastes)):
+        return _against_rivals(tastes)
+    counted = Finding(islands.model, [], islands.p_value, islands.island_of_class, "valleys on the ballot")
+    deep, all_apart = islands.p_value < RIVAL_ALPHA, counted.n_segments == counted.model.n_classes
+    if deep and all_apart:
+        return counted
+    tested = _against_rivals(tastes)
+    shown = deep or (all_apart and tested.separate)
+    return counted if shown and counted.n_segments > tested.n_segments else tested
+
+
+def _against_rivals(tastes: Tastes) -> Finding:
     """A large panel's mixture may be too coarse to beat a bent path, so a finer one gets its turn."""
     coarse, fine = tastes.search.simplest_good(2), tastes.search.simplest_good(2, misfit=0)
     finding = _tested(tastes, tastes.pruned(coarse))
     if not finding.separate and fine is not coarse and (finer := tastes.pruned(fine)) is not finding.model:
-        finding = _tested(tastes, finer)
-    if not finding.separate:
-        for split in splits:
-            if split.beyond_the_ends and _stands_alone(split.product, tastes.search.best(1)):
-                return _around(split, tastes, finding)
+        return _tested(tastes, finer)
     return finding
 
 
@@ -57,23 +81,26 @@ def _tested(tastes: Tastes, model: Model) -> Finding:
     p_value, segments = chance_of_no_gap(gaps, tastes.drawn.size), _joined(tastes, model, gaps)
     if p_value >= GAP_ALPHA or not segments.any():
         return Finding(model, gaps, p_value, one_segment, "no gap shown")
-    lead = lead_over_path(tastes.drawn, model, tastes.search, _is_plain(gaps, tastes.drawn.size))
-    if lead <= _rarely_reached(2 * (model.n_classes - 1)):
+    if lead_over_path(tastes.drawn, model, tastes.search) <= _rarely_reached(2 * (model.n_classes - 1)):
         return Finding(model, gaps, p_value, one_segment, "no better than a bent path")
+    if tastes.ballot.coarse and not _beats_smooth_taste_on_the_ballot(tastes, model):
+        return Finding(model, gaps, p_value, one_segment, "no better than smooth taste")
     return Finding(model, gaps, p_value, segments, "separate")
 
 
-def _is_plain(gaps: list[Gap], assessors: float) -> bool:
-    """A ring of tastes in incomplete blocks can show one strong gap, but not each of several."""
-    evidence = [gap.evidence for gap in gaps]
-    each_shown = len(gaps) > 1 and 2 * min(evidence) > chdtri(1, 2 * EACH_GAP_ALPHA)
-    return bool(each_shown and max(evidence) > 2 * math.log(assessors))
-
-
 def _beats_smooth_taste(tastes: Tastes, model: Model) -> bool:
+    return merit(model) - merit(tastes.search.best(1)) > _chance_lead(model)
+
+
+def _beats_smooth_taste_on_the_ballot(tastes: Tastes, model: Model) -> bool:
+    """Scores that are drawn from yes and no keep some of their two heaps, where tastes are strong."""
+    lead = tastes.merit_on_the_ballot(model) - tastes.merit_on_the_ballot(tastes.search.best(1))
+    return lead > _chance_lead(model) + FLATNESS * tastes.drawn.size
+
+
+def _chance_lead(model: Model) -> float:
     # Each class after the first has a share and a spread to spare, and its angle to each factor.
-    spare = (model.n_classes - 1) * (2 + model.n_factors)
-    return merit(model) - merit(tastes.search.best(1)) > chance_gain(model) + _rarely_reached(spare)
+    return chance_gain(model) + _rarely_reached((model.n_classes - 1) * (2 + model.n_factors))
 
 
 def _rarely_reached(spare_parameters: int) -> float:
@@ -88,8 +115,8 @@ def _gaps(tastes: Tastes, model: Model) -> list[Gap]:
     if model.distances.max() < TWO_PEAKS:
         return []
     scores, refitted = tastes.redrawn(model, tastes.drawn, np.random.default_rng([tastes.seed, 2]), 3)
-    over = find_gaps(scores, refitted, smooth)
-    under = find_gaps(tastes.drawn, model, smooth, [gap.classes for gap in over])
+    pairs = neighbours(refitted)
+    over, under = find_gaps(scores, refitted, smooth, pairs), find_gaps(tastes.drawn, model, smooth, pairs)
     return [
         replace(
             a,
@@ -141,8 +168,9 @@ def _stands_alone(product: int, smooth: Model) -> bool:
     return bool(unforetold[product] > max(2 * usual, covariance[product, product] / 2))
 
 
-def _around(split: Split, tastes: Tastes, tested: Finding) -> Finding:
-    """The product shows a gap. Where the mixture found more than two segments, they describe it better."""
-    if tested.gaps and (segments := _joined(tastes, tested.model, tested.gaps)).max() > 1:
-        return replace(tested, segment_of_class=segments, reason="split by one product")
-    return replace(tested, segment_of_class=np.arange(2), reason="split by one product", split=split)
+def _around(splits: list[Split], tastes: Tastes, tested: Finding) -> Finding:
+    """The products show gaps. Where the mixture found more segments than their heaps, those are better."""
+    tested, heaps = replace(tested, reason="split by single products"), np.arange(2 ** len(splits))
+    if tested.gaps and (segments := _joined(tastes, tested.model, tested.gaps)).max() > heaps.max():
+        return replace(tested, segment_of_class=segments)
+    return replace(tested, segment_of_class=heaps, splits=splits)

@@ -8,18 +8,17 @@ from contextlib import asynccontextmanager, nullcontext
 from contextvars import Context
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from shiny import reactive
 
 from panelsim.app.folder import File
 from panelsim.app.workers import News, Worker, Workers
 
-Held = TypeVar("Held")
 State = Literal["running", "done", "failed", "cancelled"]
 
 
-def shared(value: Held) -> reactive.Value[Held]:
+def shared[Held](value: Held) -> reactive.Value[Held]:
     """A reactive value that outlives the tab in which it was made."""
     return Context().run(lambda: reactive.Value(value, name="shared"))
 
@@ -42,7 +41,7 @@ class Request:
     files: tuple[File, ...] = ()
     is_quick: bool = False  # quick requests take turns, so that typing does not start many workers
     title: str = field(default="", compare=False, repr=False)
-    fit: "Request | None" = field(default=None, compare=False, repr=False)  # of a scenario to its ratings
+    fit: Request | None = field(default=None, compare=False, repr=False)  # of a scenario to its ratings
 
 
 class Job:

@@ -46,7 +46,7 @@ class Worker:
         """Waits for it."""
         try:
             return self._pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             return "failed", LOST
 
     def stop(self) -> None:

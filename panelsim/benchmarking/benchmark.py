@@ -39,7 +39,7 @@ def benchmark(
     jobs: int | None = None,
     scheduler: str | None = None,
     save_in: str | os.PathLike[str] | None = None,
-) -> "Benchmark":
+) -> Benchmark:
     """Run the 36 cases of Noel et al., or those with the given `maps` and `samples`.
 
     `engine` is "panel", "panel-blind", "panel-told", "gplearn" or a scikit-learn regressor, or a list of
@@ -145,7 +145,7 @@ class Benchmark(Result):
             "means": means.to_dict("records"),
         }
 
-    def plot(self, score: str = "accuracy") -> "Figure":
+    def plot(self, score: str = "accuracy") -> Figure:
         """Each engine's "accuracy" or "rmse" against the number of samples."""
         from panelsim.benchmarking.plots import plot_scores
 

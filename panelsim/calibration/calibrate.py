@@ -33,7 +33,7 @@ ROOMS = (1, 0.8, 0.6, 0.4, 0.2, 0.1, 0.04)  # shares of those, tried in turn
 
 
 @accounts_for_its_files
-def calibrate(ratings: pd.DataFrame, products: Recipes | None = None, *, seed: int = 0) -> "Calibration":
+def calibrate(ratings: pd.DataFrame, products: Recipes | None = None, *, seed: int = 0) -> Calibration:
     """Fit a scenario to a pilot or an earlier study. `products`, their recipes, are carried into it."""
     seed, recipes = check_count("seed", seed, 0), None
     if products is not None:
@@ -143,7 +143,7 @@ class Calibration(Result):
             "left_at_default": self.left_at_default,
         }
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """The share of each rating, in the study and in simulation."""
         from panelsim.calibration.plots import plot_shares
 

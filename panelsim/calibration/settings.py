@@ -69,7 +69,7 @@ class Settings:
         if "noise_share" in self.determined:
             noise = share * residual
         else:
-            between = pilot.shares @ (self.liking - pilot.shares @ self.liking).var(axis=1)
+            between = float(pilot.shares @ (self.liking - pilot.shares @ self.liking).var(axis=1))
             least_taste = min(max(LEAST_PERSONAL**2 * pilot.unit**2, shared * residual), 0.9 * residual)
             noise = min(share * (residual + between), residual - least_taste)
         # The patterns were found in the means of any replicates, where noise counts for less.

@@ -124,7 +124,7 @@ def _order_effects(ratings: CodedRatings, plain: Fit, variance: float) -> tuple[
     if POSITION not in terms.factors or POSITION in fit.confounding.with_products or 1 not in places[0]:
         return Estimate(), Estimate(), Estimate()
     columns, (place, count) = terms.factors[POSITION], places
-    later = count * (place > 1) / max(count[place > 1].sum(), 1)
+    later = count * (place > 1) / np.maximum(count[place > 1].sum(), 1)
 
     def contrast(weights: Array) -> Estimate:
         error = np.sqrt(variance * weights @ fit.inverse[columns, columns] @ weights)

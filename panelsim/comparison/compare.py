@@ -35,7 +35,7 @@ def compare(
     control: Any = None,
     margin: float | None = None,
     waves: bool | None = None,
-) -> "Comparison":
+) -> Comparison:
     """Product means adjusted for assessor and serving order, with an overall test and letters.
 
     `alpha` is the chance of calling any pair different when none is. Intervals have level 1 − alpha.
@@ -222,7 +222,7 @@ class Comparison(Result):
             "confounded_with_product": self.confounding.with_products,
         }
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """Each product's mean with its interval and letters."""
         from panelsim.comparison.plots import plot_means
 

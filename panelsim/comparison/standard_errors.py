@@ -31,7 +31,7 @@ class Errors:
     f_statistic: float
     f_df: tuple[float, float]
 
-    def for_waves(self) -> "Errors":
+    def for_waves(self) -> Errors:
         more = WIDER_FOR_WAVES**2
         return Errors(self.variance * more, self.df, self.f_statistic / more, self.f_df)
 

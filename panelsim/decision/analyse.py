@@ -73,7 +73,7 @@ def _recipes(products: Any, comparison: Comparison) -> pd.DataFrame:
     return table.rename_axis("product").reset_index()
 
 
-def _models(ratings: pd.DataFrame, recipes: pd.DataFrame, found: Segmentation | None, seed: int) -> "Models":
+def _models(ratings: pd.DataFrame, recipes: pd.DataFrame, found: Segmentation | None, seed: int) -> Models:
     from panelsim.modelling.fit import fit_models
 
     return fit_models(ratings, recipes, segments=found.assignments if found else None, seed=seed)

@@ -20,7 +20,7 @@ class Analysis(Result):
     comparison: Comparison
     segmentation: Segmentation | None
     launch: Launch | None
-    models: "Models | None"
+    models: Models | None
     left_out: dict[str, str]  # the reason for each of segment, launch and model that is missing
 
     @property

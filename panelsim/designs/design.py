@@ -112,7 +112,7 @@ class Design(Result):
         sizes = {"kind": self.kind, "n_assessors": len(self.order), "sessions": int(self.session.max())}
         return sizes | self.balance.summary() | self._verdict.summary()
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         from panelsim.designs.plots import plot_balance
 
         balance = self.balance
@@ -138,10 +138,10 @@ class Design(Result):
         rank = np.argsort(np.argsort(np.array(self.samples, object)))
         sample = (occasion * len(rank) + rank[self.order])[served]
         # Codes are held for samples that are not served too, so that every wave gives a product the same one.
-        if (count := (occasion.max() + 1) * len(rank)) > MOST_CODES_RESERVED:
+        if (count := int(occasion.max() + 1) * len(rank)) > MOST_CODES_RESERVED:
             used, sample = np.unique(sample, return_inverse=True)
             count = len(used)
-        return blinding_codes(int(count), self.samples, self.seed)[sample]
+        return blinding_codes(count, self.samples, self.seed)[sample]
 
 
 @lru_cache(maxsize=8)

@@ -39,7 +39,7 @@ def read_delimited(path: Path, encoding: str | None = None) -> Grid:
         content = (text if ends_cleanly else text + "\n").encode()
         del text
         grid = _parse(content, separator, width, str(path))
-    except (csv.Error, pa.ArrowInvalid):
+    except csv.Error, pa.ArrowInvalid:
         raise InputError(
             f"{path} does not split into rows and columns. Look for a quotation mark that is never closed, "
             "or save the table again as CSV."

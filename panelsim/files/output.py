@@ -108,7 +108,7 @@ def _read_record(path: Path) -> _Record:
             if (path / name).parent.resolve().is_relative_to(path.resolve()) and os.path.lexists(path / name)
         }
         return _Record(files, "".join(filter(str.isalpha, stored.get("command", ""))))
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+    except OSError, ValueError, KeyError, TypeError, AttributeError:
         return _Record()
 
 

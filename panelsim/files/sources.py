@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from panelsim.files.text import check_file
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_CELLS, check_limit
 
-Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+type Source = str | os.PathLike[str] | pd.DataFrame
 
 FRAME = "the table"  # what messages call a DataFrame
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -48,7 +47,7 @@ def _read_parquet(path: Path) -> pd.DataFrame:
         with ParquetFile(path) as file:
             check_limit(file.metadata.num_rows * file.metadata.num_columns, MAX_CELLS, "cells")
             return file.read().to_pandas()
-    except (pa.ArrowException, OSError):
+    except pa.ArrowException, OSError:
         raise InputError(f"{path} is a Parquet file that is cut off or damaged. Export it again.") from None
 
 

@@ -68,5 +68,5 @@ def decode(
 def encoding_named(name: str) -> str:
     try:
         return iana_name(codecs.lookup(name).name)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(f"There is no encoding {quoted(name)}. {_USUAL}") from None

@@ -35,7 +35,7 @@ def read_workbook(path: Path, sheet: str | int | None) -> Grid:
             if sheet is not None:
                 names = [_named(names, [each.name for each in sheets], str(sheet), path)]
             grids = {name: _grid(book, name, path) for name in names}
-    except (CalamineError, zipfile.BadZipFile, zlib.error):
+    except CalamineError, zipfile.BadZipFile, zlib.error:
         grids = {}
     if not grids:
         raise InputError(

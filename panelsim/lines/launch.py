@@ -32,7 +32,7 @@ LIKED = 0.75  # of the way up the scale: 7 on nine points, or 4 on five
 
 
 @accounts_for_its_files
-def launch(ratings: pd.DataFrame, *, size: int | None = None, keep: Any = (), seed: int = 0) -> "Launch":
+def launch(ratings: pd.DataFrame, *, size: int | None = None, keep: Any = (), seed: int = 0) -> Launch:
     """The best line of each size up to `size`, by default 3, and what it gains over the best single product.
 
     `keep` names products that are already on sale, which every line holds. Gains are then over the best
@@ -48,7 +48,7 @@ def launch_from(
     keep: Any = (),
     seed: int = 0,
     refits: int = REFITS,
-) -> "Launch":
+) -> Launch:
     """For a caller who has compared the products, and perhaps fitted their tastes, already."""
     coded = comparison.ratings
     if coded.n_assessors < FEWEST_ASSESSORS:
@@ -193,7 +193,7 @@ class Launch(Result):
             **{f"line_{name}": advised[name] for name in ("gain", "low", "high", "reach")},
         }
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """What each size of line gains."""
         from panelsim.lines.plots import plot_gains
 

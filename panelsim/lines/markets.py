@@ -33,7 +33,7 @@ class Markets:
     tastes: Array  # refits by products by people, averaging 0 over people
 
     @classmethod
-    def given(cls, tastes: Tastes, comparison: Comparison, refits: int = REFITS) -> "Markets":
+    def given(cls, tastes: Tastes, comparison: Comparison, refits: int = REFITS) -> Markets:
         """Products are in the order of `tastes.ratings`. `refits` must divide the number of draws."""
         rng = np.random.default_rng([tastes.seed, 6])
         completed = adjusted_matrix(tastes.ratings)

@@ -42,7 +42,7 @@ class Recipes:
         amounts = dict(zip(self.ingredients, np.array(self.amounts).T, strict=True))
         return pd.DataFrame({"product": list(self.products), **amounts})
 
-    def read(self, source: "Source") -> tuple[pd.Index, Array]:
+    def read(self, source: Source) -> tuple[pd.Index, Array]:
         """The names and the levels of other recipes, from a table or a file in the same units."""
         from panelsim.reading.products import read_product_table  # slow to import
 

@@ -74,13 +74,13 @@ class SensoryMap:
         merged = self.at(levels).merged()[0]
         return merged if np.ndim(levels) > 1 else merged[0]
 
-    def at(self, levels: ArrayLike) -> "MapAtRecipes":
+    def at(self, levels: ArrayLike) -> MapAtRecipes:
         return MapAtRecipes(self, recipe_rows(levels, len(self.responses)))
 
     def unclipped(self, levels: ArrayLike) -> Array:
         return self.at(levels).liking()[0]
 
-    def tuned(self) -> "SensoryMap":
+    def tuned(self) -> SensoryMap:
         """This map with its whole range twice that of single ingredients, and just reaching −4 or 4."""
         return _tune(self)
 

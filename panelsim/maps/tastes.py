@@ -95,7 +95,7 @@ class MapTaste(Taste):
     def own_map(self, traits: Array) -> SensoryMap:
         return self._at.map.with_slopes(self._slopes + traits @ self._variation)
 
-    def at(self, levels: Array) -> "MapTaste":
+    def at(self, levels: Array) -> MapTaste:
         """The same people's taste for other recipes."""
         return MapTaste(self._at.map.at(levels), self._slopes, self._variation)
 

@@ -80,7 +80,7 @@ def evaluate_formula(formula: str, recipes: pd.DataFrame | Mapping[str, Any]) ->
     try:
         with np.errstate(all="ignore"):
             value = _value(ast.parse(source.strip(), mode="eval").body, columns)
-    except (SyntaxError, TypeError, RecursionError):
+    except SyntaxError, TypeError, RecursionError:
         raise InputError(f"{formula[:60]!r} is not a formula. Copy it whole from formulas.csv.") from None
     return value + np.zeros(np.shape(next(iter(columns.values()))))
 

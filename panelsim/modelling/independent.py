@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +11,8 @@ from panelsim.ratings.table import Scale
 from panelsim.runtime.progress import progress
 from panelsim.runtime.workers import in_processes
 
-Fitted = TypeVar("Fitted")
 
-
-def fit_each(
+def fit_each[Fitted](
     fit: Callable[[Array, Array, int], Fitted], tastings: Tastings, seed: int, jobs: int | None
 ) -> list[Fitted]:
     """`fit(levels, ratings, seed)` for every assessor. The result does not depend on `jobs`."""

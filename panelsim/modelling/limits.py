@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,8 @@ from panelsim.modelling.recipes import match_labels
 from panelsim.reading.products import read_product_table
 from panelsim.runtime.errors import InputError
 
-Amounts: TypeAlias = Mapping[str, float] | pd.Series
-Costs: TypeAlias = Amounts | pd.DataFrame | Path | str
+type Amounts = Mapping[str, float] | pd.Series
+type Costs = Amounts | pd.DataFrame | Path | str
 SLACK = 1e-9
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from panelsim.reading.profile import read_profile
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_INGREDIENTS, check_limit
 
-Recipes: TypeAlias = pd.DataFrame | Path | str
+type Recipes = pd.DataFrame | Path | str
 
 
 def recipe_table(

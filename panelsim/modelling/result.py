@@ -206,7 +206,7 @@ class Models(Result):
                 summary[f"{name}_liking"] = table["liking"][0]
         return summary
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """The response curves."""
         from panelsim.modelling.plots import plot_curves
 

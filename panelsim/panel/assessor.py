@@ -32,10 +32,10 @@ class Column:
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    def __get__(self, assessor: "Assessor | None", owner: type) -> Value:
+    def __get__(self, assessor: Assessor | None, owner: type) -> Value:
         return self if assessor is None else assessor.own(assessor.model.columns[self.name])
 
-    def __set__(self, assessor: "Assessor", value: Value) -> None:
+    def __set__(self, assessor: Assessor, value: Value) -> None:
         assessor.model.columns[self.name][assessor.rows] = value
 
 

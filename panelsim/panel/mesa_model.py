@@ -29,8 +29,6 @@ class CohortModel(mesa.Model):
         super().register_agent(agent)
         self._last_id += not isinstance(agent, Assessor)
         agent.unique_id = agent._row() + 1 if isinstance(agent, Assessor) else self._last_id
-        # Mesa 3.3 counts ids in a table that would keep every panel in memory for ever.
-        getattr(mesa.Agent, "_ids", {}).pop(self, None)
 
     # A million agent objects cost more than all their ratings, so they are made when first asked for.
 

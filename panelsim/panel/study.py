@@ -40,7 +40,7 @@ def simulate(
     stages: bool = False,
     design: Design | None = None,
     scheduler: Scheduler | None = None,
-) -> "Study":
+) -> Study:
     """Run one study. The scenario's seed fixes the products and the segments' tastes, and `seed` draws
     the assessors and their noise.
 
@@ -208,7 +208,7 @@ class Study(Result):
             "separation": separation(self.segment_means),
         }
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """Each segment's true liking of the products."""
         from panelsim.panel.plots import plot_tastes
 

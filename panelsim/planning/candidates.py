@@ -87,7 +87,7 @@ class Candidate:
     @classmethod
     def of(
         cls, base: Scenario, choice: Values, assumption: Values, own: Mapping[str, Any], errors: float = 0
-    ) -> "Candidate":
+    ) -> Candidate:
         """Whatever cannot work is refused here, before any replicate runs.
 
         `errors` makes the people harder to study than the pilot showed, by so many standard errors.

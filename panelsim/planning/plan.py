@@ -48,7 +48,7 @@ def plan_study(
     save_in: str | os.PathLike[str] | None = None,
     tell: Callable[[str], object] | None = None,
     watch: Callable[[pd.DataFrame], object] | None = None,
-) -> "StudyPlan":
+) -> StudyPlan:
     """Simulate and analyse each candidate in the scenario's `[plan]`, until it is clear which will do.
 
     `assessors` is as `simulate` takes it. `jobs` defaults to all cores, and `scheduler` is a Dask cluster's
@@ -186,7 +186,7 @@ class StudyPlan(Result):
             "recommended": chosen and chosen.weakest(self.goal).row(self.goal),
         }
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """The goal's measures and the others that were computed, against the size of the panel."""
         from panelsim.planning.plots import plot_against_size
 

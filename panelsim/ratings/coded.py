@@ -77,7 +77,7 @@ def _numbers(table: pd.DataFrame, column: str) -> NDArray[np.float64]:
     message = f"The {column} column holds something other than numbers. panelsim.read_ratings converts text."
     try:
         numbers = table[column].to_numpy(dtype=float, na_value=np.nan)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(message) from None
     if np.isinf(numbers).any():
         raise InputError(message)

@@ -27,7 +27,7 @@ class Driver:
     ]  # its attributes, the most typical first; -1 for those that fall as the driver rises
     score: Array  # of each product, with mean 0 and SD 1
 
-    def towards(self, liking: Array) -> "Driver":
+    def towards(self, liking: Array) -> Driver:
         """Turned, if need be, so that the products with more of it are the better liked."""
         turn = -1 if self.score @ liking < 0 else 1
         return Driver({name: turn * sign for name, sign in self.signs.items()}, turn * self.score)

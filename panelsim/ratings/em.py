@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Iterable
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
-Point = TypeVar("Point")
 
 
-class Steps(Protocol[Point]):
+class Steps[Point](Protocol):
     """The mathematics of one model."""
 
     def step(self, point: Point) -> tuple[float, Point]:
@@ -23,7 +22,7 @@ class Steps(Protocol[Point]):
         """None where no leap can start from `vector`."""
 
 
-class Climb(Generic[Point]):
+class Climb[Point]:
     """It has converged when a round of steps gains less than `tolerance`."""
 
     def __init__(self, steps: Steps[Point], start: Point, tolerance: float) -> None:
@@ -62,7 +61,9 @@ class Climb(Generic[Point]):
         return False
 
 
-def best_climb(climbs: Iterable[Climb[Point]], trial: int, until: int, finalists: int = 1) -> Climb[Point]:
+def best_climb[Point](
+    climbs: Iterable[Climb[Point]], trial: int, until: int, finalists: int = 1
+) -> Climb[Point]:
     """Run every start for `trial` iterations, and take the best few to the top."""
     best: list[Climb[Point]] = []
     for climb in climbs:
@@ -70,5 +71,5 @@ def best_climb(climbs: Iterable[Climb[Point]], trial: int, until: int, finalists
     return max((climb.run(until) for climb in best), key=_height)
 
 
-def _height(climb: Climb[Point]) -> float:
+def _height[Point](climb: Climb[Point]) -> float:
     return climb.height if math.isfinite(climb.height) else -math.inf

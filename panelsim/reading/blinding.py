@@ -34,7 +34,7 @@ class Blinding:
     servings: pd.DataFrame
 
     @classmethod
-    def read(cls, source: Source) -> "Blinding":
+    def read(cls, source: Source) -> Blinding:
         key = read_key(source)
         return cls(read_servings(source) if key is None else key)
 

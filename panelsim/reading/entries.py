@@ -28,12 +28,12 @@ class Labels:
     def name(self, entry: int) -> str:
         return self.names[int(self.codes[entry])].as_py()
 
-    def take(self, entries: NDArray[np.integer]) -> "Labels":
+    def take(self, entries: NDArray[np.integer]) -> Labels:
         """The labels of those entries, without the names that they do not use."""
         places, used = distinct(self.codes[entries])
         return Labels(places, self.names.take(used))
 
-    def renamed(self, names: pa.Array) -> "Labels":
+    def renamed(self, names: pa.Array) -> Labels:
         """Names that become the same are joined."""
         found = names.dictionary_encode()
         return Labels(found.indices.to_numpy()[self.codes], found.dictionary)
@@ -57,13 +57,13 @@ class Entries:
     session: NDArray[np.integer] | None = None  # where something other than a column tells them
     position: NDArray[np.integer] | None = None
 
-    def only(self, kept: NDArray[np.bool_]) -> "Entries":
+    def only(self, kept: NDArray[np.bool_]) -> Entries:
         index = np.flatnonzero(kept)
         arrays = {name: getattr(self, name) for name in ("rating", "row", "column", "session", "position")}
         taken: dict[str, Any] = {name: each[index] for name, each in arrays.items() if each is not None}
         return replace(self, assessor=self.assessor.take(index), product=self.product.take(index), **taken)
 
-    def without(self, unwanted: NDArray[np.bool_], reason: str, labels: Sequence[str] = ()) -> "Entries":
+    def without(self, unwanted: NDArray[np.bool_], reason: str, labels: Sequence[str] = ()) -> Entries:
         """Account for whole rows and columns that go, and give a note for scattered cells."""
         if not unwanted.any():
             return self

@@ -131,7 +131,7 @@ def _continues_header(grid: Grid, top: int, below: Rows) -> bool:
     over_numbers = numeric.sum(axis=1) > 0.5 * np.maximum(np.count_nonzero(body, axis=1), 1)
     captions = over_numbers & worded & np.isnan(numbers)
     parts_repeats = bool(_repeated(_texts(grid, grid.cells[:2000, top]))) and worded.mean() > 0.5
-    return parts_repeats or bool(captions.sum() > max(over_numbers.sum() / 2, 1))
+    return bool(parts_repeats or captions.sum() > max(over_numbers.sum() / 2, 1))
 
 
 def _header_row(grid: Grid, rows: Rows, is_heading: Callable[[str], bool]) -> int:

@@ -134,7 +134,7 @@ def parse_scale(given: Sequence[float] | str | None) -> tuple[float, float] | No
     parts = _SCALE.fullmatch(given.strip()) if isinstance(given, str) else None
     try:
         low, high = map(float, parts.groups() if parts else () if isinstance(given, str) else given)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         low = high = math.nan
     if not -math.inf < low < high < math.inf:
         raise InputError(

@@ -51,7 +51,7 @@ def _first_result(table: Table, labels: Sequence[int], names: list[str]) -> int:
 def _shares_apart(rows: Values, products: Values) -> tuple[Values, Values]:
     """Of each row's cells: under every product and half their median, or no number; and as far above."""
     scaled = (products >= 0).all(axis=0) & products.any(axis=0)
-    rows, products, count = rows[:, scaled], products[:, scaled], max(scaled.sum(), 4)
+    rows, products, count = rows[:, scaled], products[:, scaled], max(int(scaled.sum()), 4)
     middle = np.median(products, axis=0)
     low, high = np.minimum(products.min(axis=0), middle / 2), np.maximum(products.max(axis=0), 2 * middle)
     return np.sum(~(rows >= low), axis=1) / count, np.sum(rows > high, axis=1) / count

@@ -43,7 +43,7 @@ def files_read() -> list[FileRead]:
     return list(gathering[0]) if gathering else []
 
 
-def ratings_counted(ratings: "pd.DataFrame") -> dict[str, Any]:
+def ratings_counted(ratings: pd.DataFrame) -> dict[str, Any]:
     rated = ratings if ratings["rating"].notna().all() else ratings.dropna(subset="rating")
     return {
         "n_assessors": rated["assessor"].nunique(),

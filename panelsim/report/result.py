@@ -10,14 +10,11 @@ from html import escape
 from importlib import import_module
 from inspect import isfunction
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import pandas as pd
 
 from panelsim.report.files_read import FileRead, announce, gathering_files_read, ratings_counted
-
-Arguments = ParamSpec("Arguments")
-Found = TypeVar("Found", bound="Result")
 
 
 class Result(ABC):
@@ -70,7 +67,9 @@ class Result(ABC):
         return f"<p>{escape(' '.join(self.answer()))}</p>{table}"
 
 
-def accounts_for_its_files(analyse: Callable[Arguments, Found]) -> Callable[Arguments, Found]:
+def accounts_for_its_files[**Arguments, Found: Result](
+    analyse: Callable[Arguments, Found],
+) -> Callable[Arguments, Found]:
     """Let an analysis's result save how its tables were read, as its command does."""
 
     @wraps(analyse)

@@ -9,11 +9,9 @@ import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from panelsim.runtime.errors import InputError
-
-Value = TypeVar("Value")
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 45
@@ -45,7 +43,7 @@ class Cluster:
         try:
             with warnings.catch_warnings(action="ignore"):  # of other versions, which are checked below
                 self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise InputError(
                 f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, and give the "
                 "address that it prints, such as tcp://127.0.0.1:8786."
@@ -55,9 +53,9 @@ class Cluster:
         with suppress(OSError):
             self._client.close(timeout=2)
 
-    def map(
+    def map[Value](
         self, function: Callable[..., Value], calls: Sequence[tuple[Any, ...]]
-    ) -> Generator[Value, None, None]:
+    ) -> Generator[Value]:
         """In any order. Only a few tasks a thread are handed out at once, so late workers get their share."""
         waiting, running = list(reversed(calls)), dict[Any, tuple[Any, ...]]()
         finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -124,7 +122,7 @@ class Cluster:
 
         try:
             yield
-        except (InputError, MemoryError):
+        except InputError, MemoryError:
             raise
         except KilledWorker:
             raise InputError(

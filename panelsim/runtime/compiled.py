@@ -8,21 +8,20 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from numba.core import event
 
 PACKAGE = Path(__file__).parents[1]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile `function` on its first call. Its arithmetic is done as written, and as in numpy."""
     return _compile(function, fastmath=False)
 
 
-def summing_kernel(function: Function) -> Function:
+def summing_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel whose sums may be reordered, so that they use vector instructions. It must write to no array.
 
     A loop that writes is compiled twice, and where its arrays lie in memory decides which version runs.
@@ -31,7 +30,7 @@ def summing_kernel(function: Function) -> Function:
     return _compile(function, fastmath={"reassoc", "contract", "nsz"})
 
 
-def _compile(function: Function, fastmath: set[str] | bool) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, fastmath: set[str] | bool) -> Function:
     function.__qualname__ += f"_{_digest(function)}"  # which names its files in numba's cache
     compiled = numba.njit(error_model="numpy", fastmath=fastmath)(function)
     with suppress(RuntimeError, OSError):  # neither the install folder nor the home folder can be written to

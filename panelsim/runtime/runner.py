@@ -79,9 +79,7 @@ class Runner:
         if self._cluster:
             self._cluster.close()
 
-    def run(
-        self, tasks: Iterable[Task], total: int, label: str = "Running"
-    ) -> Generator[Outcome, None, None]:
+    def run(self, tasks: Iterable[Task], total: int, label: str = "Running") -> Generator[Outcome]:
         """Yield every task's outcome, in the tasks' order whoever finishes first. `total` is for progress."""
         remaining = iter(tasks)
         with progress(label, total) as advance:
@@ -107,7 +105,7 @@ class Runner:
                 yield ready.pop(wanted)
             next(finishing, None)  # a pool that is closed early is started anew
 
-    def _compute(self, tasks: list[tuple[int, Task]]) -> Generator[tuple[int, Any, str | None], None, None]:
+    def _compute(self, tasks: list[tuple[int, Task]]) -> Generator[tuple[int, Any, str | None]]:
         if self._cluster:
             yield from self._cluster.map(_attempt, [(*each, engine_version()) for each in tasks])
             return

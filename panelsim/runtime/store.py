@@ -40,6 +40,6 @@ def _path(folder: Path, key: Mapping[str, Any]) -> Path:
 def read_record(path: Path) -> Record | None:
     try:
         record = json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):  # a power cut can leave an empty file
+    except FileNotFoundError, ValueError:  # a power cut can leave an empty file
         return None
     return record if isinstance(record, dict) and {"format", "value", "error"} <= record.keys() else None

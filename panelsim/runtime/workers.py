@@ -9,18 +9,16 @@ import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 
 from panelsim.runtime.errors import InputError
 
-Value = TypeVar("Value")
 
-
-def in_processes(
+def in_processes[Value](
     function: Callable[..., Value], calls: Sequence[tuple[Any, ...]], jobs: int | None, advice: str = ""
-) -> Generator[Value, None, None]:
+) -> Generator[Value]:
     """`function(*call)` for each call, in order. `jobs` defaults to all cores; with 1 no worker starts.
 
     `advice` is added to the message that a killed worker gives.

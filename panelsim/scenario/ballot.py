@@ -33,7 +33,7 @@ class Protocol:
     warm_up: bool = False
 
     @classmethod
-    def of(cls, design: DesignTable, products: int) -> "Protocol":
+    def of(cls, design: DesignTable, products: int) -> Protocol:
         servings, sessions = design.per_assessor * design.replicates, design.sessions
         sittings = tuple(len(range(first, servings, sessions)) for first in range(sessions))
         return cls(products, sittings, design.warm_up is not None)

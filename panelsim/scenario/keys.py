@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
-from typing import Annotated, Any, Literal, Self, TypeVar, get_origin
+from typing import Annotated, Any, Literal, Self, get_origin
 
 from pydantic import (
     BaseModel,
@@ -17,8 +17,6 @@ from pydantic import (
 from panelsim.files.words import listed, quoted
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.frozen import FrozenDict
-
-Value = TypeVar("Value")
 
 LARGEST = 1e12  # keeps every square and sum finite
 
@@ -114,7 +112,7 @@ def typed(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def in_order(
+def in_order[Value](
     values: Sequence[Value] | Mapping[str, Value], names: Sequence[str], key: str, noun: str
 ) -> list[Value]:
     """One value for each of `names`, from a list in their order or a table by name."""

@@ -43,7 +43,7 @@ class ResponseTable(Table):
         return {"knots": given if isinstance(given, list | tuple) else [(1, given)]}
 
     @model_validator(mode="after")
-    def _check_knots(self) -> "ResponseTable":
+    def _check_knots(self) -> ResponseTable:
         if self.knots is not None:
             Response(self.knots)
         return self

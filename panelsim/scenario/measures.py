@@ -6,7 +6,7 @@ simulator so that a misspelt goal is refused when the scenario is read.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,8 @@ from panelsim.maps.population import separation
 
 TIED = 0.005  # points of the 9-point scale
 
-Scenario: TypeAlias = Any  # these two stand above this file
-Replicate: TypeAlias = Any  # in scoring/replicate.py
+type Scenario = Any  # these two stand above this file
+type Replicate = Any  # in scoring/replicate.py
 
 # Each gives what a scenario lacks for a measure to mean anything, or None.
 Requirement = Callable[[Scenario], str | None]

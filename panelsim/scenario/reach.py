@@ -31,7 +31,7 @@ def _of_means(scenario: Scenario) -> Iterator[Shortfall]:
     panel, names = scenario.panel, scenario.products.names
     marks = scenario.stated_ballot.means(scenario.population)
     overall = scenario.population.shares @ marks
-    reached = {"mean": overall.mean(), "product_sd": overall.std(ddof=1)}
+    reached: dict[str, float] = {"mean": overall.mean(), "product_sd": overall.std(ddof=1)}
     if panel.n_segments > 1:
         reached["separation"] = separation(marks)
     for key in panel.states(*reached):

@@ -65,7 +65,7 @@ class Scenario(Table):
         vars(self).update(products=products, panel=panel, design=design)
         return self
 
-    def with_values(self, values: Mapping[str, Any]) -> "Scenario":
+    def with_values(self, values: Mapping[str, Any]) -> Scenario:
         """A checked copy with other values for dotted keys, such as `{"panel.assessors": 100}`.
 
         A number in a key picks a list's entry, from 1. None returns a key to its default.
@@ -75,7 +75,7 @@ class Scenario(Table):
             _assign(tables, key, typed(value))
         return Scenario(**tables)
 
-    def without_segments(self) -> "Scenario":
+    def without_segments(self) -> Scenario:
         """A copy with one bell-shaped population, with the same product means, variances and correlations."""
         population, scale = self.population, self.scale
         everyone = {

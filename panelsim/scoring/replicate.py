@@ -46,11 +46,11 @@ class Replicate:
         return self._compared(self.study)
 
     @cached_property
-    def segmentation(self) -> "Segmentation":
+    def segmentation(self) -> Segmentation:
         return self._segmented(self.study)
 
     @cached_property
-    def without_segments(self) -> "Segmentation":
+    def without_segments(self) -> Segmentation:
         """Of a panel that has none, but the same product means and covariance."""
         if self.scenario.panel.n_segments == 1:
             return self.segmentation
@@ -65,7 +65,7 @@ class Replicate:
         return self._pair_test(0.0)
 
     @cached_property
-    def models(self) -> "Models":
+    def models(self) -> Models:
         """With each segment's curves, if segments have been sought."""
         from panelsim.modelling.fit import fit_models
 
@@ -73,7 +73,7 @@ class Replicate:
         return fit_models(self.study.responses, self.study.products, segments=found and found.assignments)
 
     @cached_property
-    def launch(self) -> "Launch":
+    def launch(self) -> Launch:
         from panelsim.lines.launch import launch_from
         from panelsim.lines.markets import ROUGH_REFITS
 
@@ -145,7 +145,7 @@ class Replicate:
     def _compared(self, study: Study) -> Comparison:
         return compare(study.responses, alpha=self.scenario.analysis.alpha)
 
-    def _segmented(self, study: Study) -> "Segmentation":
+    def _segmented(self, study: Study) -> Segmentation:
         from panelsim.segmentation.segment import segment
 
         analysis = self.scenario.analysis

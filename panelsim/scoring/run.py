@@ -32,7 +32,7 @@ LEFT_OUT = {
 }
 
 
-def run(scenario: ScenarioSource, seed: int | None = None, **own: Any) -> "ScoredStudy":
+def run(scenario: ScenarioSource, seed: int | None = None, **own: Any) -> ScoredStudy:
     """Simulate one study, then analyse its ratings in every way, as if they were real.
 
     `own` is `assessors=` or `scheduler=`, as `simulate` takes them.
@@ -98,6 +98,6 @@ class ScoredStudy(Result):
     def summary(self) -> dict[str, Any]:
         return {name: value for part in self._parts for name, value in part.summary().items()} | self.scores
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """The segments as found, or else the true tastes."""
         return (self.segmentation or self.study).plot()

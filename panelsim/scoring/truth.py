@@ -44,7 +44,7 @@ def recovery(true: Labels, assigned: Labels) -> Recovery:
     return Recovery(float((both - by_chance) / most) if most else 1.0, float(paired.sum() / len(true)))
 
 
-def true_segments(study: Study, found: "Segmentation") -> Labels:
+def true_segments(study: Study, found: Segmentation) -> Labels:
     """In the order of `found.assignments`, which lacks anyone who gave no rating."""
     rows = study.design.assessors.get_indexer(found.assignments["assessor"])
     return study.assessors["segment"].to_numpy()[rows]
@@ -83,7 +83,7 @@ class Predictions(NamedTuple):
     own_mean_errors: Array
 
 
-def predictions(study: Study, models: "Models") -> Predictions:
+def predictions(study: Study, models: Models) -> Predictions:
     """Of untested recipes, or of the tested ones where only they have a truth."""
     recipes = study.products
     if study.has_maps:

@@ -248,7 +248,7 @@ class Segmentation(Result):
             ),
         }
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """Each group's liking of the products."""
         from panelsim.segmentation.plots import plot_profiles
 

@@ -1,7 +1,7 @@
 """One browser tab's connection to the desk."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from htmltools import TagChild
 from shiny import Session, reactive, render, ui
@@ -9,7 +9,6 @@ from shiny import Session, reactive, render, ui
 from panelsim.app.desk import Desk, Slot
 from panelsim.app.parts.form import button
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 _UNSENT = "The browser could not send that. Give a file, not a folder, and close it in other programs."
 
 
@@ -28,7 +27,7 @@ class Tab:
         """The labels of those fields that are filled in. A blank one cannot be what was refused."""
         return {key: self.desk.labels[name] for key, name in fields.items() if self[name] is not None}
 
-    def draws(self, output: str) -> Callable[[Function], Function]:
+    def draws[Function: Callable[..., Any]](self, output: str) -> Callable[[Function], Function]:
         """The function fills that output, again whenever anything that it reads changes."""
 
         def register(draw: Function) -> Function:
@@ -38,7 +37,7 @@ class Tab:
 
         return register
 
-    def on(self, event: str) -> Callable[[Function], Function]:
+    def on[Function: Callable[..., Any]](self, event: str) -> Callable[[Function], Function]:
         """The function is given the value of each such event."""
 
         def register(handle: Function) -> Function:

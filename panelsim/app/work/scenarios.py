@@ -19,7 +19,7 @@ Source = str | dict[str, Any]  # the name of a file in the job's folder, or tabl
 DEEPEST = 20
 
 
-def open_scenario(source: Source) -> "Scenario":
+def open_scenario(source: Source) -> Scenario:
     """Any files that it names must be among those that the user gave with it."""
     from panelsim.scenario.load import read_tables
     from panelsim.scenario.scenario import FILE_KEYS, Scenario
@@ -28,7 +28,7 @@ def open_scenario(source: Source) -> "Scenario":
     return Scenario(**_confined(tables, {key.split(".")[-1] for key in FILE_KEYS}))
 
 
-def write_scenario(scenario: "Scenario") -> str:
+def write_scenario(scenario: Scenario) -> str:
     from panelsim.scenario.keys import typed
 
     text = tomli_w.dumps(_plain(typed(scenario)))

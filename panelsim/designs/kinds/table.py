@@ -43,14 +43,14 @@ def _kind(name: str, **traits: bool) -> Callable[[Builder], Builder]:
 
 
 @_kind("complete", serves_all=True)
-def _complete(request: "Request") -> "Order":
+def _complete(request: Request) -> Order:
     """Everyone gets every product. In a single sitting the orders come from Williams's Latin squares, in
     which each product takes each position, and follows each other product, equally often."""
     return _balanced(request)
 
 
 @_kind("balanced")
-def _balanced(request: "Request") -> "Order":
+def _balanced(request: Request) -> Order:
     """Blocks and serving orders were searched for until the counts were as level as counting allows, or a
     fixed amount of work was spent. Assessors are listed so that any first part of the list is nearly
     balanced too: fill the places from the top. The seed decides which product takes which part."""
@@ -60,7 +60,7 @@ def _balanced(request: "Request") -> "Order":
 
 
 @_kind("sensory-informed", needs_profile=True)
-def _sensory_informed(request: "Request") -> "Order":
+def _sensory_informed(request: Request) -> Order:
     """Products that lie far apart in their standardised profiles are served together more often, as far as
     an A-efficiency of 0.99 allows. This gives up pair balance on purpose. The first 3 and the first 4
     servings are designs of the same kind. Fill the places from the top of the list."""
@@ -71,7 +71,7 @@ def _sensory_informed(request: "Request") -> "Order":
 
 
 @_kind("random", redrawn=True)
-def _random(request: "Request") -> "Order":
+def _random(request: Request) -> Order:
     """Each assessor's products and their order were drawn at random. This is a baseline for comparison: a
     balanced design costs no more to run."""
     from panelsim.designs.search.random_blocks import random_order

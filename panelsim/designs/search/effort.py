@@ -1,12 +1,11 @@
 """What the searches share: their random draws, and effort counted in steps and never in seconds."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
-
-from panelsim.runtime.compiled import Function
 
 Stream = NDArray[np.int64]
 
@@ -26,7 +25,7 @@ def new_stream() -> Stream:
     return np.ones(1, np.int64)
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """A part of a kernel. With no entry from Python, it compiles much faster."""
     return register_jitable(error_model="numpy", forceinline=True)(function)
 

@@ -63,10 +63,10 @@ class Fit:
     own: Mask  # terms by factors: whose centre is each assessor's own
     columns: Array
 
-    def of(self, terms: Array, own: Mask) -> "Fit":
+    def of(self, terms: Array, own: Mask) -> Fit:
         return Fit(self.points, self.surfaces, terms, own, self.points.columns(terms))
 
-    def keeping(self, kept: Mask, own: Mask) -> "Fit":
+    def keeping(self, kept: Mask, own: Mask) -> Fit:
         return Fit(self.points, self.surfaces, self.terms[kept], own[kept], self.columns[kept])
 
     @cached_property
@@ -89,7 +89,7 @@ class Fit:
             loss[part.used] += (part.coefficients[part.used] ** 2).sum(axis=1) * part.precision
         return loss
 
-    def refitted(self, steps: int) -> "Fit":
+    def refitted(self, steps: int) -> Fit:
         """After damped Gauss-Newton steps in all the constants."""
         fit, free, damping = self, _free_genes(self.terms), 0.02
         for _ in range(steps if len(free[0]) else 0):

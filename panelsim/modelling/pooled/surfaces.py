@@ -46,7 +46,7 @@ class PooledSurfaces(Surfaces):
         error = weight @ (moments.variance + unseen + ((ways @ doubt) * ways).sum(axis=1))
         points, least = (
             Points(region.columns(levels), average.seen.zero, weight, tastings.measured),
-            NEGLIGIBLE * error + 1e-7,
+            NEGLIGIBLE * float(error) + 1e-7,
         )
         surfaces = np.vstack([moments.mean, self._differences(points, ways, least)])
         candidates = [member.terms for member in average.members]

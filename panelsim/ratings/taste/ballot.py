@@ -37,21 +37,21 @@ class Ballot:
         self.coarse = len(counts) <= 3
         if self.coarse:  # where a run of equal answers is an ordinary thing
             self.flat[:] = False
-        counts = np.bincount(self._category, np.where(self.flat[ratings.assessor], 1e-3, 1))
-        self._below = np.cumsum(counts)[:-1] / counts.sum()
+        heeded = np.bincount(self._category, np.where(self.flat[ratings.assessor], 1e-3, 1))
+        self._below = np.cumsum(heeded)[:-1] / heeded.sum()
         edges = np.concatenate([[-20], ndtri(self._below), [20]])
         self._middles = _inside(edges[:-1], edges[1:])
         plain = self._middles[self._category]
         self._serving, self.confounding = serving_effects(replace(ratings, rating=plain))
         self.plain_scores = self._scores(plain)
-        self.retest_df = len(plain) - np.count_nonzero(self.replicates)
+        self.retest_df = len(plain) - int(np.count_nonzero(self.replicates))
         cell_means = self.plain_scores.matrix[ratings.assessor, ratings.product]
         self.retest_variance = ((plain - self._serving - cell_means) ** 2).sum() / max(self.retest_df, 1)
         # What one rating has beyond the mean of a cell's replicates, which is all that the model sees.
         self.unaveraged_variance = self.retest_variance * self.retest_df / len(plain)
         self._unseen_variance = self._serving.var() + self.unaveraged_variance
 
-    def subset(self, assessors: NDArray[np.intp]) -> "Ballot":
+    def subset(self, assessors: NDArray[np.intp]) -> Ballot:
         """Some of the assessors, given in rising order, with the whole panel's categories and effects."""
         if len(assessors) == self.ratings.n_assessors:
             return self
@@ -68,7 +68,7 @@ class Ballot:
         part.plain_scores = self.plain_scores.subset(assessors)
         return part
 
-    def blurred(self, variance: float, rng: np.random.Generator) -> "Ballot":
+    def blurred(self, variance: float, rng: np.random.Generator) -> Ballot:
         """With noise added to every score, by taking out a serving effect that was never there."""
         noisy = copy(self)
         noise = rng.normal(0, np.sqrt(variance), self.replicates.shape)

@@ -60,7 +60,7 @@ class Search:
 
         def worth(model: Model) -> tuple[bool, float]:
             price = chance_gain(model) * (model.n_classes + model.n_factors) + a_class * model.n_classes
-            return model.shares.min() >= least, merit(model) - price
+            return bool(model.shares.min() >= least), merit(model) - price
 
         return max(fits, key=worth)
 

@@ -38,7 +38,7 @@ class Scores:
         cells = np.ascontiguousarray([rated, score, score**2], dtype=float)
         return cells, np.array([count, self.weights[rows], careless, np.zeros(len(count))])
 
-    def subset(self, rows: NDArray[np.intp]) -> "Scores":
+    def subset(self, rows: NDArray[np.intp]) -> Scores:
         """The given assessors, of whom some may be drawn more than once."""
         distinct, times = np.unique(rows, return_counts=True)
         return Scores(self.matrix[distinct], self.careless, self.weights[distinct] * times)

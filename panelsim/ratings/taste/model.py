@@ -39,10 +39,10 @@ class Model:
         vector = np.concatenate([rows.ravel(), np.zeros(len(means)), np.log(shares), [tail]])
         return cls(vector, len(loadings), len(means))
 
-    def like(self, vector: Array) -> "Model":
+    def like(self, vector: Array) -> Model:
         return Model(vector, self.n_factors, self.n_classes)
 
-    def changed(self, loadings: Array, means: Array, shares: Array) -> "Model":
+    def changed(self, loadings: Array, means: Array, shares: Array) -> Model:
         """Other tastes, for people who rate in the same way."""
         shares = np.append(shares, np.clip(self.all_shares[-1], 0.005, 0.02))
         return self.build(self.rows[0, 0], loadings, means, self.noise, shares, self.tail)

@@ -1,5 +1,7 @@
 """The statistics that people add to a sheet, and the lines that equal them."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -59,7 +61,7 @@ def statistics_of(values: Values, bases: Mask) -> list[tuple[str, Values]]:
     ]  # fmt: skip
 
 
-def _place_of_mode(ordered: Values) -> Values:
+def _place_of_mode(ordered: Values) -> NDArray[Any]:
     places = np.arange(ordered.shape[2])
     starts = np.where(ordered != np.roll(ordered, 1, axis=2), places, 0)
     return (places - np.maximum.accumulate(starts, axis=2)).argmax(axis=2)

@@ -140,7 +140,7 @@ def _off_scale(block: Block) -> Mask:
         share = _share(values, -top, top)
         beyond, within = share < 0.2, share >= 0.95
         rivals = ~within & ~np.isnan(share) & ~_named_otherwise(block)
-        if beyond.any() and within.sum() > max(rivals.sum() * (top < 100), 1):
+        if beyond.any() and within.sum() > max(int(rivals.sum()) * (top < 100), 1):
             return beyond
     return np.zeros(len(values), bool)
 

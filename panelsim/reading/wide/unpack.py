@@ -169,7 +169,7 @@ def _without_questions(block: Block, names: list[str]) -> list[str]:
             headings.is_attribute(name) or other_question or (asks and headings.mentions(name, asked_about))
         )
 
-    doubtful = np.array(list(map(is_question, names, block.names)), bool) & ~block.vouched_for
+    doubtful = np.array(list(map(is_question, names, block.names, strict=False)), bool) & ~block.vouched_for
     if doubtful.any():
         raise block.ask_whether_products(doubtful, "the heading suggests a question")
     return names

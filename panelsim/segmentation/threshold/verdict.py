@@ -153,7 +153,7 @@ def _joined(tastes: Tastes, model: Model, gaps: list[Gap]) -> NDArray[np.intp]:
     with the same taste, which one marks more strongly, need a gap of their own."""
     bridged, in_taste = np.zeros((model.n_classes,) * 2, bool), model.distances_beyond_scale_use
     for gap in gaps:
-        needed = 3 * (USUAL_CUT + tastes.blurred - gap.distance)
+        needed: float = 3 * (USUAL_CUT + tastes.blurred - gap.distance)
         if in_taste[gap.classes] < TWO_PEAKS:
             needed = max(needed, math.log(tastes.drawn.size))
         bridged[gap.classes] = gap.distance < TWO_PEAKS or gap.evidence < needed

@@ -96,7 +96,9 @@ def _tastes(tastes: Tastes, weights: Array, rng: np.random.Generator) -> Array:
         for number, own in enumerate(share):
             if number % 4 == 3:  # where a rating lies within its category is in doubt too
                 scores, model = tastes.redrawn(model, scores, rng, 1)
-            steps = TasteSteps(Scores(scores.matrix, scores.careless, scores.weights * own), CLASS_PRIOR)
+            steps = TasteSteps(
+                Scores(scores.matrix, scores.careless, scores.weights * own, scores.coarse), CLASS_PRIOR
+            )
             market = tastes.market(steps.fit([model], 4), PEOPLE, rng)
             markets.append((market - market.mean(axis=0)).T)
     sd = MISFIT if tells_noise_from_taste(tastes.search.widest_single) else UNSURE_MISFIT

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from panelsim.files.words import listed, quoted
+from panelsim.ratings.taste.tastes import MOST_CLASSES
 from panelsim.segmentation.grouping import STABLE
 from panelsim.segmentation.method import Method
 
@@ -25,7 +26,8 @@ def verdict(fitted: Method, sizes: pd.DataFrame, part: str) -> list[str]:
             return [f"The {people} were treated as one segment, as asked, but {evidence}."]
         return [f"The {people} were split in {count} as asked, but {evidence}.", f"On average, {likes}."]
     if fitted.verdict == "segments":
-        return [f"The {people} fall into {count} separate segments: {likes}."]
+        said = [f"The {people} fall into {count} separate segments: {likes}."]
+        return said + ["No more than that are looked for, so there may be others."] * (count == MOST_CLASSES)
     if fitted.verdict == "alike":
         return [
             f"No difference in taste has been shown among the {people}.",

@@ -23,7 +23,8 @@ class Split:
 
 
 def find_splits(ratings: CodedRatings) -> list[Split]:
-    """A stretch of the ballot must be used less than one below it and one above it, by more than chance."""
+    """A stretch of the ballot must be used less than one below it and one above it, by more than chance.
+    Where the ends of the scale could have piled up the heaps, it must be used under half as much."""
     scale, matrix = ratings.scale, ratings.matrix()
     bins = int(min(scale.high - scale.low + 1, MOST_BINS)) if scale.has_categories else MOST_BINS
     edges = np.linspace(scale.low, scale.high, 2 * bins - 1)[1::2]
@@ -45,11 +46,9 @@ def find_splits(ratings: CodedRatings) -> list[Split]:
             heavy = max(
                 _tail_excess(counts, start, end), _tail_excess(counts[::-1], bins - end, bins - start)
             )
-            found.append(
-                Split(
-                    product, border, float(np.mean(marks[~np.isnan(marks)] < border)), heavy > 1 - TAIL_ALPHA
-                )
-            )
+            beyond = heavy > 1 - TAIL_ALPHA
+            if beyond or 2 * heaps[start] < lesser[depth.argmax()]:
+                found.append(Split(product, border, float(np.mean(marks[~np.isnan(marks)] < border)), beyond))
     return found
 
 

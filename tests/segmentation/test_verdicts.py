@@ -110,7 +110,7 @@ def test_five_in_a_row_are_counted_and_stand_in_the_evidence(seed):
 def test_each_product_that_some_loathe_doubles_the_segments_but_a_wide_spread_does_not():
     def shape(rng, people, products):
         liking, segment = shapes.two_dislikes(rng, people, products)
-        liking[:, 2] = rng.normal(5, 4, people)
+        liking[:, 2] = rng.normal(5, 6, people)
         return liking, segment
 
     study = shaped_study(shape, 0, 800, 10)
@@ -123,6 +123,61 @@ def test_each_product_that_some_loathe_doubles_the_segments_but_a_wide_spread_do
 def test_strong_smooth_taste_in_yes_and_no_holds_no_gap():
     shape = shapes.cloud(lambda rng, n: rng.uniform(-4, 4, n))
     assert set(verdicts({"shape": shape, "assessors": 1000, "products": 16, "points": 2}, 3)) == {"varied"}
+
+
+def scattered(sd, shares):
+    """Each segment has its own liking of each product."""
+
+    def shape(rng, people, products):
+        segment = rng.choice(len(shares), people, p=np.divide(shares, sum(shares)))
+        return rng.normal(5, sd, (len(shares), products))[segment], segment
+
+    return shape
+
+
+@pytest.mark.parametrize(("points", "count"), [(2, None), (2, 3), (3, None)])
+def test_groups_are_recovered_from_a_coarse_ballot_with_nobody_set_aside(points, count):
+    study = shaped_study(scattered(4, [5, 3, 2]), 1, products=14, points=points)
+    found = panelsim.segment(study.ratings, segments=count, resamples=20)
+    assert adjusted_rand_score(study.segment, found.assignments["group"]) > 0.95
+    assert found.summary()["n_careless"] == 0 and found.group_sizes["stability"].min() > 0.9
+
+
+@pytest.mark.parametrize("settings", [{"products": 12, "each": 6}, {"replicates": 2}])
+def test_one_taste_in_yes_and_no_is_alike(settings):
+    def shape(rng, people, products):
+        return rng.normal(5.8, 0.8, products) + rng.normal(0, 1.4, (people, 1))
+
+    assert verdicts({"shape": shape, "points": 2, **settings}, 10).count("alike") >= 9
+
+
+@pytest.mark.parametrize("seed", [710, 720, 721])
+def test_a_segment_at_the_ends_of_the_scale_is_not_cut_in_two(seed):
+    study = shaped_study(scattered(3, [6, 5, 4, 3, 2, 2]), seed, 500, 12)
+    assert panelsim.segment(study.ratings).n_segments == 6
+
+
+def test_the_answer_says_when_it_has_reached_the_most_segments():
+    for count in (7, 10):
+        found = panelsim.segment(shaped_study(scattered(3, [1] * count), 0, 400, 16).ratings, resamples=20)
+        assert ("there may be others" in str(found)) == (count > 8)
+
+
+def test_a_shallow_dip_between_piled_up_ends_splits_nobody():
+    rng, counts = np.random.default_rng(0), {"dip": [165, 92, 93, 92, 158], "gap": [200, 90, 20, 90, 200]}
+    marks = pd.DataFrame(
+        {name: rng.permutation(np.repeat(range(1, 6), each)) for name, each in counts.items()}
+    )
+    ratings = marks.reset_index().melt("index").set_axis(["assessor", "product", "rating"], axis=1)
+    assert panelsim.segment(ratings, resamples=20).summary()["split_products"] == ["gap"]
+
+
+def test_working_groups_follow_two_mild_dislikes():
+    def shape(rng, people, products):
+        liking, segment = shapes.two_dislikes(rng, people, products)
+        return 5.5 + (liking - 5.5) * 2 / 3, segment
+
+    assert [panelsim.segment(shaped_study(shape, seed).ratings).n_groups for seed in range(5)].count(4) >= 4
 
 
 def test_the_likelihood_of_answers_is_a_mean_over_people():

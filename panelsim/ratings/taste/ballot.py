@@ -154,7 +154,7 @@ class Ballot:
         )
         with np.errstate(invalid="ignore"):
             matrix = ratings.cell_totals(latent - self._serving) / self.replicates
-        return Scores(matrix, (answers.mean(), answers.var()), (~self.flat).astype(float))
+        return Scores(matrix, (answers.mean(), answers.var()), (~self.flat).astype(float), self.coarse)
 
 
 def _people(known: Scores, model: Model, rng: np.random.Generator | None) -> tuple[Array, Array]:

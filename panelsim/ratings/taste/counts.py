@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
 from panelsim.ratings.taste import starts
 from panelsim.ratings.taste.fitting import TasteSteps
+from panelsim.ratings.taste.kernels import Array
 from panelsim.ratings.taste.model import Model
 from panelsim.runtime.progress import progress
 
@@ -22,7 +24,13 @@ def merit(model: Model) -> float:
     return model.fitness - model.means.shape[1] * (model.n_classes + model.n_factors)
 
 
-def chance_gain(model: Model) -> float:
+class HasMeans(Protocol):
+    @property
+    def means(self) -> Array:
+        """Classes by products."""
+
+
+def chance_gain(model: HasMeans) -> float:
     """What a needless class or factor rarely gains by chance: 2.5 SDs of half a chi-square."""
     return 2.5 * math.sqrt(model.means.shape[1] / 2)
 

@@ -10,22 +10,26 @@ from numpy.typing import NDArray
 from panelsim.ratings.em import Climb, best_climb
 from panelsim.ratings.taste import kernels
 from panelsim.ratings.taste.kernels import Array
-from panelsim.ratings.taste.maximising import maximise
+from panelsim.ratings.taste.maximising import LEAST_TAIL, maximise
 from panelsim.ratings.taste.model import Model
 
 BLOCK = 512  # assessors handled at once, so that the working arrays stay in cache
 TRIAL_ITERATIONS, MOST_ITERATIONS = 4, 200
+NEVER = 1e4  # taken from a log density
 Block = tuple[Array, Array]
 
 
 class Scores:
     """Assessors by products on the latent scale, NaN where not rated, laid out for the kernels.
 
-    `careless` is the mean and variance of the scores of someone who answers at random.
+    `careless` is the mean and variance of the scores of someone who answers at random. A `coarse`
+    ballot, of two or three points, cannot show who does that, or who uses the scale widely.
     """
 
-    def __init__(self, matrix: Array, careless: tuple[float, float], weights: Array) -> None:
-        self.matrix, self.careless, self.weights = matrix, careless, weights
+    def __init__(
+        self, matrix: Array, careless: tuple[float, float], weights: Array, coarse: bool = False
+    ) -> None:
+        self.matrix, self.careless, self.weights, self.coarse = matrix, careless, weights, coarse
         self.size, self.n_products = float(weights.sum()), matrix.shape[1]
         self.blocks = [self._block(slice(start, start + BLOCK)) for start in range(0, len(matrix), BLOCK)]
 
@@ -34,14 +38,14 @@ class Scores:
         rated = ~np.isnan(scores)
         score, count = np.where(rated, scores, 0), rated.sum(axis=0)
         distance = (rated * (score - mean) ** 2).sum(axis=0) / variance
-        careless = -(distance + count * math.log(2 * math.pi * variance)) / 2
+        careless = -(distance + count * math.log(2 * math.pi * variance)) / 2 - NEVER * self.coarse
         cells = np.ascontiguousarray([rated, score, score**2], dtype=float)
         return cells, np.array([count, self.weights[rows], careless, np.zeros(len(count))])
 
     def subset(self, rows: NDArray[np.intp]) -> Scores:
         """The given assessors, of whom some may be drawn more than once."""
         distinct, times = np.unique(rows, return_counts=True)
-        return Scores(self.matrix[distinct], self.careless, self.weights[distinct] * times)
+        return Scores(self.matrix[distinct], self.careless, self.weights[distinct] * times, self.coarse)
 
 
 def sweep(cells: Array, effects: Array, noise: Array, n_factors: int) -> tuple[Array, Array]:
@@ -86,8 +90,10 @@ class TasteSteps:
             self.class_prior,
             self.noise_prior,
         )
-        if self.equal_spreads:
+        if self.equal_spreads or self.scores.coarse:
             following.rest[: point.n_classes] = 0
+        if self.scores.coarse:
+            following.rest[-1] = LEAST_TAIL
         return totals[0] + log_prior, following
 
     def flatten(self, point: Model) -> Array:

@@ -26,6 +26,7 @@ THRIFT = 0.5  # of a chance gain, charged for each class and factor, lest noise 
 # The model is never exact, and a large panel would show its misfits as taste. So taste must also be at least
 # this much: a gain in log-likelihood an assessor, or one product's variance over the others'.
 LEAST_GAIN, LEAST_EXCESS = 0.002, 1.5
+LEAST_PRIVATE = 1.1  # the variance between people, over what their replicates explain
 STRETCH = 0.28  # people may mark one taste more or less strongly, by this SD, and reverse no preference
 SWEEPS, SLOW_SWEEPS = 5, 30
 # With less noise than any consumer has, each slight bend in taste would get a class. So noise is added.
@@ -108,7 +109,8 @@ class Tastes:
             -ndtri(0.01 / len(excess)) * np.sqrt(2 / np.maximum(tasters, 1)), np.log(LEAST_EXCESS)
         )
         shared = merit(smooth) - merit(self.search.fits[1, 0]) > LEAST_GAIN * self.drawn.size
-        stands_out = (excess > needed).any() and not self.sample.retest_df  # replicates tell it from noise
+        # Replicates tell that from noise. On a coarse ballot, a product's variance follows from its mean.
+        stands_out = (excess > needed).any() and not (self.sample.retest_df or self.sample.coarse)
         # Classes can also differ in nothing but how steady their members are.
         apart = self.search.simplest_good().distances_beyond_scale_use.max() > TWO_PEAKS
         return bool((shared and not _only_stretches(smooth)) or apart or stands_out)
@@ -123,7 +125,8 @@ class Tastes:
         left = float(model.noise.mean() * (model.shares @ model.spreads)) / (1 - 2 * model.tail)
         by_chance = ballot.retest_variance * float(np.mean(1 / cells)) + 1e-9
         shown = fdtrc(max(len(cells) - len(ballot.replicates), 1), ballot.retest_df, left / by_chance) < 0.05
-        return (left - by_chance) * (1 - 2 * model.tail) if shown else 0.0
+        least = LEAST_EXCESS if ballot.coarse else LEAST_PRIVATE
+        return (left - by_chance) * (1 - 2 * model.tail) if shown and left > least * by_chance else 0.0
 
     def plausible(self, most_classes: int = MOST_CLASSES) -> list[tuple[float, Model]]:
         """The best few fits with their weights, since no one of them is surely right."""

@@ -51,6 +51,8 @@ class ThresholdMethod(Method):
         tastes, count = self.tastes, self.asked or self.preferred
         if count == 1:
             return cut_into_groups(tastes) if self.verdict == "varied" and not self.asked else self
+        if tastes.ballot.coarse:
+            return cut_into_groups(tastes, count)
         if count == self.preferred and self.finding.splits:
             return HeapPartition(self.ratings, self.finding.splits)
         if count == self.preferred:

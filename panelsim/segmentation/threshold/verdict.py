@@ -150,10 +150,13 @@ def chance_of_no_gap(gaps: list[Gap], assessors: float) -> float:
 
 def _joined(tastes: Tastes, model: Model, gaps: list[Gap]) -> NDArray[np.intp]:
     """Once some gap is shown, neighbours stay apart unless a bridge between them is the likelier. Those
-    with the same taste, which one marks more strongly, need a gap of their own."""
+    with the same taste, which one marks more strongly, need a gap of their own. Those that are far closer
+    than others need some sign of one, since a segment at the ends of the scale is easily cut in two."""
     bridged, in_taste = np.zeros((model.n_classes,) * 2, bool), model.distances_beyond_scale_use
     for gap in gaps:
         needed: float = 3 * (USUAL_CUT + tastes.blurred - gap.distance)
+        if 2 * gap.distance < max(each.distance for each in gaps):
+            needed = max(needed, 1)
         if in_taste[gap.classes] < TWO_PEAKS:
             needed = max(needed, math.log(tastes.drawn.size))
         bridged[gap.classes] = gap.distance < TWO_PEAKS or gap.evidence < needed

@@ -1,6 +1,8 @@
 """What a column's name says about its part in a ratings file."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 
 from panelsim.reading.vocabulary import CODE, PRODUCT, REMARK, SUMMARY, is_summary, naming, vocabulary, words
 
@@ -28,6 +30,7 @@ ATTRIBUTE = vocabulary(
 )
 # Columns that tell servings of one product apart, and so belong in its name.
 CONDITION = vocabulary("temperature temp condition treatment variant dose concentration preparation storage")
+COST = vocabulary("cost price coût prix kosten preis coste costo precio prezzo custo preço")
 STUDY = vocabulary("study studies test project experiment site location country city lab")
 
 _SERVED = vocabulary("sample serving serve presentation tasting product design display of in")
@@ -107,6 +110,12 @@ def is_extra(name: str) -> bool:
     return described or bool(found & _NEVER_PRODUCTS) or is_summary(name) or assessor_rank(name) is not None
 
 
+def names_a_fact(name: str) -> bool:
+    """`Session`, `Sample no.` or `Code` where a person's label belongs. A short word may be initials."""
+    said = set(words(name))
+    return len(name) > 3 and bool(said) and said <= {*PRODUCT, *SESSION, *POSITION, *CODE, *COST, "blinding"}
+
+
 def may_name_product(name: str) -> bool:
     """`Test`, `Country` or `Total`, though each more often heads something else."""
     return is_summary(name) or (len(words(name)) == 1 and mentions(name, _ALSO_PRODUCTS))
@@ -147,6 +156,14 @@ def liking_rank(name: str) -> tuple[bool, ...]:
 
 def is_identifier(name: str) -> bool:
     return "".join(words(name)) in (*CODE, "responseid") and len(name) > 1
+
+
+def initials_among(names: Sequence[str]) -> set[str]:
+    """Where most labels are people's initials, `ID`, `NR` and `OL` are people too."""
+    found = [name for name in names if 1 < len(name) < 4 and name.isalpha() and name.isupper()]
+    lengths = Counter(map(len, found))
+    usual = {name for name in found if lengths[len(name)] > 3}
+    return usual if len(found) > max(0.7 * len(names), 5) else set()
 
 
 def is_serving_order(name: str) -> bool:

@@ -14,6 +14,7 @@ from panelsim.reading.entries import Entries, Labels, describe, labels_in, row_n
 from panelsim.reading.long_roles import find_long_roles
 from panelsim.reading.marks import read_marks
 from panelsim.reading.options import LONG, ReadOptions
+from panelsim.reading.strangers import plain_doubts, refuse
 from panelsim.reading.summaries.find import summaries
 from panelsim.reading.tables import Table, without_closing_rows
 from panelsim.runtime.limits import MAX_PRODUCTS, check_limit
@@ -83,9 +84,24 @@ def _without_summaries(entries: Entries, options: ReadOptions) -> Entries:
     found = summaries(values, *names)
     vouched_for = set(map(pasteable, options.is_product))
     found[0] = {line: why for line, why in found[0].items() if pasteable(names[0][line]) not in vouched_for}
+    if len(entries.roles.assessor) == 1:
+        kept = np.delete(np.delete(values, list(found[0]), axis=0), list(found[1]), axis=1)
+        _refuse_strangers(entries, kept.T, np.delete(np.array(names[1], object), list(found[1])).tolist())
     unwanted = np.isin(product.codes, list(found[0])) | np.isin(assessor.codes, list(found[1]))
     labels = [known[line] for known, lines in zip(names, found, strict=True) for line in lines]
     return entries.without(unwanted, "worked out from other rows", labels)
+
+
+def _refuse_strangers(entries: Entries, values: NDArray[np.float64], names: list[str]) -> None:
+    table, column = entries.table, entries.roles.assessor[0]
+
+    def leave_out(labels: list[str]) -> dict[str, list[str]]:
+        if not table.names[column]:
+            return {"ignore_row": labels}
+        return {"where": [f"{table.names[column]}!={label}" for label in labels]}
+
+    if min(values.shape) > 1:
+        refuse(plain_doubts(values, names), names, table.source, leave_out)
 
 
 def with_conditions(table: Table, roles: Roles, rows: NDArray[np.intp]) -> Roles:

@@ -10,9 +10,9 @@ from panelsim.files.words import quoted
 from panelsim.reading import crossing, headings
 from panelsim.reading.columns import Roles, varies, which_column
 from panelsim.reading.marks import MOST_LABELS, NOTHING, read_scores
-from panelsim.reading.options import ASSESSORS_IN_ROWS, ReadOptions
+from panelsim.reading.options import ASSESSORS_IN_ROWS, PRODUCTS_IN_ROWS, ReadOptions
 from panelsim.reading.tables import Table
-from panelsim.reading.vocabulary import PRODUCT, REMARK, naming
+from panelsim.reading.vocabulary import PRODUCT, REMARK, naming, words
 
 
 def find_long_roles(table: Table, roles: Roles, options: ReadOptions) -> tuple[Roles, int]:
@@ -69,12 +69,22 @@ def _may_be_people(table: Table, column: int) -> bool:
 
 def _with_crossed_pair(table: Table, roles: Roles, free: list[int]) -> Roles:
     """A panel has more people than products, but only a wide margin makes that sure."""
-    if (pair := crossing.crossed_pair(table, free)) is None:
+    if (pair := crossing.crossed_pair(table, free) or _only_pair(table, free)) is None:
         return roles
     many, few = (len(crossing.sizes(table.cells[column])) for column in pair)
-    if many < 3 * few and (many < 2 * few or many < 20):
+    # Beside a column with a noun of its own, such as Bread, a bare Name is left for the people.
+    named = many > few and words(table.names[pair[0]]) in (("name",), ("names",))
+    if many < 3 * few and (many < 2 * few or many < 20) and not (named and many >= 10):
         raise which_column(table, [table.names[column] for column in pair], "assessor")
     return replace(roles, assessor=pair[:1])
+
+
+def _only_pair(table: Table, free: list[int]) -> tuple[int, int] | None:
+    """Two columns beside the ratings may cross unevenly, as in incomplete blocks."""
+    if len(free) != 2 or len(table.names) != 3 or not all(crossing.repeats(table, [each]) for each in free):
+        return None
+    few, many = sorted(free, key=lambda column: len(crossing.sizes(table.cells[column])))
+    return (many, few) if crossing.crosses(table, [many], few) else None
 
 
 def _crossing_people(table: Table, roles: Roles, free: list[int]) -> list[int]:
@@ -96,15 +106,17 @@ def _product(table: Table, roles: Roles, free: list[int], options: ReadOptions) 
         return plain[0]
     found = found or [column for column in plain if crossing.forms_groups(table, column)]
     wide = Choice("each row holds one assessor's ratings of several products", {"layout": ASSESSORS_IN_ROWS})
+    turned = Choice("each row holds one product's ratings by several assessors", {"layout": PRODUCTS_IN_ROWS})
+    layouts = [turned, wide] if len(table.rows) < len(table.names) else [wide]
     if not found:
         raise Question(
             f"Cannot tell which column of {table.source} is the product. Its columns are "
             f"{headings_listed(table.names, 40)}. If only a title names each product, add a column for it.",
-            [Choice("one of them is", fill_in="product_column", among=table.names), wide],
+            [Choice("one of them is", fill_in="product_column", among=table.names), *layouts],
         )
     liking = [name for name in table.names if headings.is_liking(name) and not options.rating_column]
     with_it = {"rating_column": liking[0]} if len(liking) == 1 else {}
-    raise which_column(table, [table.names[column] for column in found], "product", wide, with_it=with_it)
+    raise which_column(table, [table.names[column] for column in found], "product", *layouts, with_it=with_it)
 
 
 def _is_code_for(table: Table, column: int, other: int) -> bool:

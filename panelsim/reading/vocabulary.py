@@ -28,6 +28,7 @@ STATISTIC = (
 _STATISTIC_HINTS = frozenset((*STATISTIC, *vocabulary("maximum minimum range rank ranking n subtotal"))) - {
     *vocabulary("grand overall all st standard dev")
 }
+_SHORT_FORMS = {"n": "count", "sd": "standard", "std": "standard", "se": "standard", "sem": "standard"}
 REMARK = vocabulary("comment comments note notes remark remarks description commentaire kommentar comentario")
 
 
@@ -55,6 +56,12 @@ def is_summary(name: str) -> bool:
         return True
     sure = len(found) > 1 or any(word in (*SUMMARY, "median", "stdev", "stddev") for word in found)
     return sure and all(word in STATISTIC for word in found)
+
+
+def spells(name: str, statistic: str) -> bool:
+    """Whether the name is that very statistic's, as `Max` is the maximum's."""
+    said = [_SHORT_FORMS.get(word, word) for word in words(name)]
+    return any(len(word) > 2 and statistic.startswith(word) for word in said)
 
 
 def names_statistic(name: str) -> bool:

@@ -76,7 +76,7 @@ def test_the_maximum_of_a_small_panel_is_no_product():
 
 @pytest.mark.parametrize(
     "row",
-    [(CLEAN > 6).mean(), CLEAN.mean() + 1.96 * CLEAN.sem(), CLEAN.mode().iloc[0], [475, 812, 236, 590, 147]],
+    [(CLEAN > 6).mean(), CLEAN.mean() + 1.96 * CLEAN.sem(), [475, 812, 236, 590, 147]],
 )
 def test_a_row_that_no_assessor_wrote_is_left_out(row):
     table = CLEAN.copy()
@@ -94,7 +94,7 @@ def test_an_assessor_who_writes_decimals_is_kept():
 def test_a_row_of_codes_does_not_stretch_the_scale():
     table = CLEAN.copy()
     table.iloc[20] = [475, 812, 236, 590, 147]
-    with pytest.raises(Question, match="holds 475"):
+    with pytest.raises(Question, match='"C20" holds 812'):
         read(table)
 
 

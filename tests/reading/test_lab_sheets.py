@@ -76,7 +76,9 @@ def test_a_table_of_counts_under_the_ratings_is_named_by_its_rows(tmp_path):
 
 
 def test_assessors_under_a_caption_are_kept(tmp_path):
-    assert len(triples(saved(tmp_path, WIDE.to_csv() + "Late,,,\nAnn,2,9,4\nBo,8,1,7\n"))) == 78
+    assert len(triples(saved(tmp_path, WIDE.to_csv() + "Late,,,\n201,2,9,4\n202,8,1,7\n"))) == 78
+    with pytest.raises(Question, match="label it as the others are"):
+        triples(saved(tmp_path, WIDE.to_csv() + "Late,,,\nAnn,2,9,4\nBo,8,1,7\n"))
 
 
 def test_the_liking_is_offered_first_among_stacked_questions():

@@ -50,7 +50,10 @@ def off_range_lines(values: Values) -> Mask:
         return counts < 0
     lows, highs = (np.sort(each.reduce(values[counts > 0], axis=1)) for each in (np.fmin, np.fmax))
     spare = min(4, (len(lows) - 1) // 2)
-    beyond = (values > max(highs[-1 - spare], 10)) | (values < min(lows[spare], -10))
+    top = max(highs[-1 - spare], 10)
+    if top > 15:  # a line scale's end is seldom reached, so a well-liked product outdoes the others' best
+        top = max(top, min(1.5 * top, 100))
+    beyond = (values > top) | (values < min(lows[spare], -10))
     return beyond.sum(axis=1) > 0.3 * counts
 
 
@@ -62,6 +65,11 @@ def has_its_own_pattern(values: Values, line: int, base: Mask) -> bool:
 
 def near_an_end(count: int, reach: int) -> Mask:
     return np.minimum(np.arange(count), np.arange(count)[::-1]) < reach
+
+
+def at_the_ends(lines: Mask) -> Mask:
+    """Those of the lines that no other kind of line parts from an end."""
+    return np.minimum.accumulate(lines) | np.minimum.accumulate(lines[::-1])[::-1]
 
 
 def runs_between(suspect: Mask) -> list[Mask]:

@@ -17,10 +17,13 @@ from panelsim.reading.summaries.lines import (
     unique_bases,
     unlike_ratings,
 )
+from panelsim.reading.summaries.percentiles import chance_of_people
 from panelsim.reading.summaries.statistics import matching_lines
-from panelsim.reading.vocabulary import is_summary
+from panelsim.reading.vocabulary import is_summary, spells
 
 NEAR_AN_END = 10
+BY_CHANCE = 1e-3  # that a person gives just the marks of a statistic
+A_NAME = 50  # times more luck is allowed under the statistic's own name, among numbered assessors
 
 
 def among_people(values: Values, names: Sequence[str], series: Series) -> dict[int, str]:
@@ -38,19 +41,33 @@ def among_people(values: Values, names: Sequence[str], series: Series) -> dict[i
     tried = suspect | near_an_end(len(values), NEAR_AN_END) | _beside(anchors)
     numbered = np.array([any(map(str.isdigit, name)) for name in names]) & ~named
     found = dict.fromkeys(np.flatnonzero(labelled).tolist(), "labelled as a summary")
-    matched = sorted(matching_lines(values, bases, tried, gaps=1).items(), key=lambda each: -len(each[1]))
+    matched = matching_lines(values, bases, tried, gaps=1)
     proven: set[int] = set()
-    for base, lines in matched:
-        whole_panel = bases[base].mean() > 0.5
+    for base, lines in sorted(matched.items(), key=lambda each: -len(each[1])):
+        panel, whole_panel = bases[base], bases[base].mean() > 0.5
+        luck = dict(zip(lines, chance_of_people(values[list(lines)], values[panel]), strict=True))
+        spelt = [line for line in lines if named[line] and spells(names[line], lines[line])]
         sure = [
             line for line in lines if anchors[line] or (precise and whole_panel and lines[line] == "mean")
         ]
-        sure += [line for line in lines if whole_panel and _closes(line, bases[base]) and (named | odd)[line]]
-        if proven.isdisjoint(sure) and bases[base].sum() > 2:
+        closing = [line for line in spelt if whole_panel and not panel[line:].any()]
+        sure += closing * bool(np.prod([luck[line] for line in closing]) < BY_CHANCE)
+        if sure and proven.isdisjoint(sure) and panel.sum() > 2:
             proven.update(sure)
-            beside = [line for line in lines if not numbered[line] and _adjoins(line, sure, bases[base])]
+            # A person may be next to a summary. Its rounding can hide that, but their gaps cannot.
+            rivals = bases[[each for each in matched if set(sure) <= set(matched[each])]].any(axis=0)
+            rivals |= (np.isnan(values) & np.isfinite(values[sure[0]])).any(axis=1)
+            beside = [
+                line
+                for line in lines
+                if not numbered[line]
+                and _adjoins(line, sure, panel)
+                and (not rivals[line] or line in spelt or luck[line] < BY_CHANCE or _past(line, sure, panel))
+            ]
             found |= {line: f"the {lines[line]} of others" for line in (*sure, *beside)}
-        found |= {line: f"the {what} of others" for line, what in lines.items() if odd[line] and not base}
+        for line in lines if base == 0 else ():
+            if odd[line] and luck[line] < BY_CHANCE * (A_NAME if line in spelt else 1):
+                found[line] = f"the {lines[line]} of others"
     foreign = suspect | np.isnan(values).all(axis=1)
     for line in range(max(len(values) - 2 * NEAR_AN_END, 1), len(values)):  # such as "Top two box"
         if line - 1 in found and (foreign[line:].all() or unlike[line]):
@@ -78,8 +95,19 @@ def _not_an_assessors(values: Values, strangers: Mask) -> Mask:
     )
 
 
-def _closes(line: int, base: Mask) -> bool:
-    return not base[line:].any()
+def true_to_their_names(values: Values, names: Sequence[str]) -> Mask:
+    """A last Max who has the others' highest marks. With few products, a person may well have them."""
+    values, named, found = thinned(values), named_as_statistics(names), np.zeros(len(names), bool)
+    last = np.minimum.accumulate(named[::-1])[::-1]
+    if last.any() and (~last).sum() > 2:
+        for line, what in matching_lines(values, ~last[None], last, gaps=1).get(0, {}).items():
+            found[line] = spells(names[line], what)
+    return found
+
+
+def _past(line: int, sure: list[int], base: Mask) -> bool:
+    """On the far side of a summary from the panel."""
+    return (line > min(sure) and not base[line:].any()) or (line < max(sure) and not base[:line].any())
 
 
 def _adjoins(line: int, sure: list[int], base: Mask) -> bool:

@@ -73,9 +73,15 @@ def luck_of_people(values: Values, names: Sequence[str], series: Series) -> Valu
 
 
 def _luck(lines: Values, base: Values) -> Values:
-    shares = np.array([(base == line).sum(axis=0) + 0.5 for line in lines]) / len(base)
+    return _tries(lines, base) * chance_of_people(lines, base)
+
+
+def chance_of_people(lines: Values, panel: Values) -> Values:
+    """How likely one more person is to give just those marks: product by product, or as others did whole."""
+    shares = np.array([(panel == line).sum(axis=0) + 0.5 for line in lines]) / len(panel)
     flat = np.fmax.reduce(lines, axis=1) == np.fmin.reduce(lines, axis=1)
-    return _tries(lines, base) * np.maximum(shares.prod(axis=1, where=~np.isnan(lines)), ALL_ALIKE * flat)
+    whole = [(panel == line).all(axis=1).mean() for line in lines]
+    return np.max([shares.prod(axis=1, where=~np.isnan(lines)), ALL_ALIKE * flat, whole], axis=0)
 
 
 def _at_the_ends(count: int) -> list[Mask]:

@@ -23,11 +23,13 @@ from panelsim.reading.summaries.lines import (
 )
 from panelsim.reading.summaries.percentiles import luck_of_products
 from panelsim.reading.summaries.statistics import chance, matching_lines, statistics_of
+from panelsim.reading.vocabulary import is_summary, spells
 
 EVERY_BASE = 9  # lines, or a few more if any is suspect
 BY_CHANCE = 1e-3
 TO_ASK = 20 * BY_CHANCE  # about an exact match
 _DISTINCT = "count of different marks"
+_SPREADS = ("variance", "standard deviation", "standard error")
 _EXACT = ("maximum", "minimum", "median", "sum", "range", "difference", "count", _DISTINCT)  # never rounded
 
 
@@ -49,9 +51,24 @@ def among_products(values: Values, names: Sequence[str]) -> dict[int, str]:
         oddities = (unlike[base], named[base], suspect[base], values[base] <= 0)
         return -len(match[1]), *(int(each.sum()) for each in oddities)
 
+    def is_natural(base: Mask, explained: list[int]) -> bool:
+        return bool(np.delete(base | unlike, explained).all() and base.sum() > 2)
+
+    def is_likely(line: int, what: str, base: Mask, explained: list[int], proven: bool) -> bool:
+        """Beside a proven summary, or under a statistic's name, less will do. But yes and no fit anything."""
+        spelt = named[line] and spells(names[line], what)
+        if unlike[line] or is_summary(names[line]):
+            return bool(proven or named[line])
+        luck = chance(values[line], values[base], pool, what)
+        if proven:
+            return bool(spelt or luck < TO_ASK)
+        return bool(spelt and (is_natural(base, explained) or luck * tries < TO_ASK))
+
     def is_proof(line: int, what: str, base: Mask, explained: list[int]) -> bool:
         """Among so many bases, some will fit a product by luck. The one of all the others is no such luck."""
-        natural = (base | unlike)[np.delete(np.arange(len(base)), explained)].all() and base.sum() > 2
+        natural = is_natural(base, explained)
+        if what in _SPREADS and not (values[line] % 1 > 0).any() and np.nanmax(values[line]) <= 1:
+            return False  # rounded to 0 or 1, it fits nearly any marks
         if not (natural or unlike[line] or named[line] or what in _EXACT or (values[line] % 1 > 0).any()):
             return False
         rare = chance(values[line], values[base], pool, what) * (10 if natural else tries) < BY_CHANCE
@@ -62,7 +79,9 @@ def among_products(values: Values, names: Sequence[str]) -> dict[int, str]:
     for base, lines in sorted(matching_lines(values, bases, tried).items(), key=plainness):
         lines = {line: what for line, what in lines.items() if not in_use[line] and line not in found}
         proven = any(is_proof(line, what, bases[base], list(lines)) for line, what in lines.items())
-        lines = {line: what for line, what in lines.items() if proven or named[line]}
+        lines = {
+            line: what for line, what in lines.items() if is_likely(line, what, bases[base], [*lines], proven)
+        }
         if lines and not bases[base][list(found)].any():
             found |= {line: f"the {what} of others" for line, what in lines.items()}
             in_use |= bases[base]

@@ -89,4 +89,5 @@ def _standing_apart(block: Block) -> Values:
     # Products go under codes or letters all together or not at all, while a brand may join P1 and P2.
     blind = not any(len(form) > 1 for form in block.series.forms[block.series.inside])
     among = ~near_an_end(len(shares), 1) | _controls(block)
-    return A_SIGN * (headed_apart(block) * (1 + blind) + everyones + cut_off) - AMONG_THE_PRODUCTS * among
+    inside = AMONG_THE_PRODUCTS + np.log(max(len(shares) - 2, 1))  # that chance is shared by all the places
+    return A_SIGN * (headed_apart(block) * (1 + blind) + everyones + cut_off) - inside * among

@@ -7,6 +7,7 @@ from panelsim.files.questions import Choice, Question, headings_listed
 from panelsim.reading import headings
 from panelsim.reading.marks import FAULT, MOST_LABELS, NOTHING, NUMBER, PHRASE, TEXT, YES_NO
 from panelsim.reading.scale import MISSING_CODES
+from panelsim.reading.strangers import plain_doubts
 from panelsim.reading.summaries.find import summaries
 from panelsim.reading.summaries.products import echoes
 from panelsim.reading.vocabulary import is_summary
@@ -19,6 +20,7 @@ from panelsim.reading.wide.likeness import (
     is_foreign,
     unlike_its_neighbours,
 )
+from panelsim.reading.wide.strangers import refuse_strangers
 
 Values = NDArray[np.float64]
 
@@ -54,6 +56,7 @@ def only_products(block: Block) -> Block:
     if len(block.lines) < 2:
         return block
     block = block.without(_off_scale(block) & ~block.vouched_for, "off the ratings' scale")
+    refuse_strangers(block, plain_doubts)  # before their values make the products look odd
     block = block.without(places_in_an_order(block.scores.values) & ~block.vouched_for, "an order, or ranks")
     block = _without_other_questions(block)
     if (doubtful := further_questions(block.names) & ~block.vouched_for).any():

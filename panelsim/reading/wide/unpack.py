@@ -14,6 +14,7 @@ from panelsim.reading.columns import Roles, rows_labelled
 from panelsim.reading.entries import Entries, Labels, describe, labels_in, row_numbers
 from panelsim.reading.marks import NOTHING, TEXT, read_marks
 from panelsim.reading.options import ASSESSORS_IN_ROWS, ReadOptions
+from panelsim.reading.strangers import all_doubts
 from panelsim.reading.tables import Table
 from panelsim.reading.vocabulary import is_summary
 from panelsim.reading.wide import screening
@@ -38,7 +39,7 @@ def unpack_wide(table: Table, layout: str, roles: Roles, options: ReadOptions) -
     _check_header(block)
     if not options.product_column or not people_down:
         screening.refuse_echoes(block)
-    refuse_strangers(block)
+    refuse_strangers(block, all_doubts)
 
     def in_table(line: Indices, person: Indices) -> tuple[Indices, Indices]:
         return (lines[line], people[person]) if people_down else (people[person], lines[line])
@@ -99,7 +100,11 @@ def _only_people(block: Block) -> Block:
     worded = (text > 0.75 * filled) & (text.sum() < filled.sum() / 2)
     top = np.nanmedian(np.fmax.reduce(values, axis=0)) if np.isfinite(values).any() else np.inf
     beyond = ((values > (15 if top <= 15 else 100)).sum(axis=0) > 0.8 * filled) & (top <= 100)
-    named = [headings.is_extra(name) and not headings.may_name_product(name) for name in names]
+    initials = headings.initials_among(names)
+    named = [
+        headings.is_extra(name) and not (headings.may_name_product(name) or name in initials)
+        for name in names
+    ]
     foreign = [is_summary(name) for name in names]
     unwanted = np.flatnonzero(worded | ((beyond | named) & ~np.array(foreign)))
     return block.without_people(dict.fromkeys(unwanted.tolist(), "not an assessor's ratings"))

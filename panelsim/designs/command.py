@@ -55,7 +55,9 @@ def design(
     from panelsim.reading.profile import read_profile
     from panelsim.report.saving import write_results
 
-    attributes = None if profile is None else read_profile(profile)
+    named = _products(products, None)
+    rated = named if isinstance(named, list) else ()
+    attributes = None if profile is None else read_profile(profile, rated=rated)
     wanted = _products(products, None if attributes is None else list(attributes["product"]))
     asked: dict[str, Any] = {"per_assessor": per_assessor, "assessors": assessors, "kind": kind, "ids": ids}
     asked |= {"sessions": sessions, "replicates": replicates, "warm_up": warm_up, "line_size": line_size}

@@ -14,10 +14,18 @@ from panelsim.files.sources import FRAME, Source, read_grid
 from panelsim.files.text import encoding_named
 from panelsim.files.words import listed, quoted
 from panelsim.reading.amounts import RETYPE, UNIT, ambiguous, ungrouped
-from panelsim.reading.quantities import closing_summaries, only_quantities, why_no_quantity
-from panelsim.reading.significance import only_products
+from panelsim.reading.names import loosely
+from panelsim.reading.quantities import (
+    closing_summaries,
+    counts_rows,
+    only_quantities,
+    why_no_quantity,
+    without_run_numbers,
+    without_statistics,
+)
+from panelsim.reading.significance import only_products, without_costs
 from panelsim.reading.tables import Table, table_in, without_closing_rows
-from panelsim.reading.turning import has_products_across, turned
+from panelsim.reading.turning import the_right_way_round
 from panelsim.reading.vocabulary import CODE, NAME, PRODUCT, REMARK, naming, words
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_PRODUCTS
@@ -54,11 +62,12 @@ def _is_heading(name: str) -> bool:
 def products_in(
     table: Table, what: str, rated: Collection[object], known: Collection[object]
 ) -> pd.DataFrame:
-    if _is_text(table, 0) and has_products_across(table, rated, known):
-        table = without_closing_rows(turned(table), totals=True)
-    labels = _label_columns(table)
-    if what == "profile" and labels:
-        table = only_products(table, labels, rated)
+    if leading := next((each for each in range(len(table.names)) if not _is_text(table, each)), 0):
+        table = without_closing_rows(the_right_way_round(table, leading, rated, known), totals=True)
+    labels = _label_columns(table, rated)
+    if labels:
+        table = only_products(table, labels, rated) if what == "profile" else table
+        table = without_costs(table, labels, rated)
     products = (
         _products(table, labels[0], what) if labels else [f"row {n + 1}" for n in range(len(table.rows))]
     )
@@ -72,10 +81,12 @@ def products_in(
             table.leave_out([column], reason)
         elif not name or name in map(table.names.__getitem__, found):
             problem = f"two columns named {quoted(name)}" if name else "a column of values with no heading"
-            raise InputError(f"There is {problem} in {table.source}. Give each column its own name.")
+            raise InputError(f"{table.source} has {problem}. Give each column its own name.")
         else:
             found[column] = _quantities(table, column, what)
-    quantities = {table.names[column]: values for column, values in only_quantities(table, found).items()}
+    found = without_statistics(table, found) if what == "profile" else found
+    found = only_quantities(table, without_run_numbers(table, found, min(labels, default=0)))
+    quantities = {table.names[column]: values for column, values in found.items()}
     if not quantities:
         raise InputError(
             f"There are no columns of numbers in {table.source}. A {what} table has a row for each product: "
@@ -103,7 +114,7 @@ def _is_text(table: Table, column: int) -> bool:
     return not matches(table.texts.take(table.cells[column]), f"{NUMBER}(?:{UNIT})?").any()
 
 
-def _label_columns(table: Table) -> list[int]:
+def _label_columns(table: Table, rated: Collection[object]) -> list[int]:
     """The columns that name or number the products, the best first."""
     ranks: dict[int, tuple[int, int]] = {}
     for column, name in enumerate(table.names):
@@ -111,21 +122,33 @@ def _label_columns(table: Table) -> list[int]:
             ranks[column] = (found[0] != "product", ("", "name", "code").index(found[1]))
         elif "".join(words(name)) in _LABEL_WORDS and (column == 0 or len(name) > 2):
             ranks[column] = (2, not _is_text(table, column))
-    if not table.names[0]:
+    first = plain_numbers(table.texts.take(table.cells[0]))
+    numbered = len(table.names) > 2 and counts_rows(first) and _holds_names(table, 1)
+    in_ratings = not ranks and _holds_rated(table, 0, rated)
+    if not table.names[0] or (numbered and not ranks and not in_ratings):
         ranks[0] = (4, 0)
-    elif 0 not in ranks and (_is_text(table, 0) or (not ranks and _holds_labels(table, 0))):
+    elif 0 not in ranks and (_is_text(table, 0) or in_ratings or (not ranks and _holds_labels(table, 0))):
         ranks[0] = (2, -1)
     if list(ranks) == [0] and len(table.names) > 2 and not _is_text(table, 0) and _holds_names(table, 1):
         ranks[1] = (3, 0)  # beside row numbers
     return sorted(ranks, key=lambda column: ranks[column])
 
 
+def _holds_rated(table: Table, column: int, rated: Collection[object]) -> bool:
+    here = set(map(loosely, table.texts.take(table.cells[column]).to_pylist()))
+    found = sum(loosely(str(name)) in here for name in rated)
+    return len(here) == len(table.rows) and found > max(2, 0.75 * len(rated))
+
+
 def _holds_labels(table: Table, column: int) -> bool:
-    """Mostly text, or 1, 2, 3 and so on, or three-digit codes."""
-    values = plain_numbers(table.texts.take(table.cells[column]))
-    codes = np.isin(values, np.arange(100, 1000)).all() and (values % 5 != 0).mean() > 0.5
-    counter = np.array_equal(values, np.arange(len(values)) + 1)
-    return bool(np.isnan(values).mean() > 0.5 or (len(values) > 2 and (codes or counter)))
+    """Mostly text, or 1, 2, 3 and so on, or three-digit codes. A control among them may have a name."""
+    texts = table.texts.take(table.cells[column])
+    values = plain_numbers(texts)
+    numbers = values[~matches(texts, r"\pL.*") | is_missing(texts)]
+    if np.isnan(values).mean() > 0.5 or len(numbers) < 3:
+        return bool(np.isnan(values).mean() > 0.5)
+    codes = np.isin(numbers, np.arange(100, 1000)).all() and (numbers % 5 != 0).mean() > 0.5
+    return bool(codes or np.array_equal(numbers, np.arange(len(numbers)) + 1))
 
 
 def _holds_names(table: Table, column: int) -> bool:

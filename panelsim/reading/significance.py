@@ -1,4 +1,4 @@
-"""Rows under a sensory profile that hold a test's results, such as least significant differences."""
+"""Rows among recipes or profiles that are no products: a test's results, or the ingredients' costs."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -7,9 +7,11 @@ import numpy as np
 
 from panelsim.files.numbers import plain_numbers
 from panelsim.files.words import listed
+from panelsim.reading.amounts import states_unit
+from panelsim.reading.headings import COST
 from panelsim.reading.names import loosely
 from panelsim.reading.series import Series
-from panelsim.reading.summaries.lines import Values
+from panelsim.reading.summaries.lines import Values, at_the_ends
 from panelsim.reading.tables import Table
 from panelsim.reading.vocabulary import STATISTIC, vocabulary, words
 from panelsim.runtime.errors import InputError
@@ -28,6 +30,27 @@ def only_products(table: Table, labels: Sequence[int], rated: Collection[object]
     else:
         unwanted, why = np.arange(len(names)) >= _first_result(table, labels, names), "a test's results"
     return table.without_rows(unwanted, why, np.array(names)[unwanted].tolist())
+
+
+def without_costs(table: Table, labels: Sequence[int], rated: Collection[object]) -> Table:
+    """A row at an end that has a unit, or that does not sum as every recipe does, is about the columns."""
+    names = table.texts.take(table.cells[labels[0]]).to_pylist()
+    known = {loosely(str(name)) for name in rated}
+    apart = ~Series(names).inside & np.array([loosely(name) not in known for name in names])
+    measured = np.array([states_unit(name) and not any(map(str.isdigit, name)) for name in names])
+    priced = np.array([words(name)[:1] in [(word,) for word in COST] for name in names])
+    costs = at_the_ends(apart & priced & (measured | [len(words(name)) == 1 for name in names]))
+    if not costs.all():
+        table = table.without_rows(costs, "the ingredients' costs", np.array(names)[costs].tolist())
+    totals = np.nansum(plain_numbers(table.texts)[np.delete(table.cells, labels, axis=0)], axis=0)
+    off = ~np.isclose(totals, np.median(totals), rtol=0.01)
+    unlike = off & (off.sum() == 1) & (len(totals) > 4) & ~np.isclose(totals, np.median(totals), rtol=0.2)
+    if not costs.any() and (odd := at_the_ends(apart & (unlike | measured & (measured.sum() == 1)))).any():
+        raise InputError(
+            f"In {table.source}, {listed(np.array(names)[odd].tolist())} is unlike the other rows. Remove it "
+            "if it is about the ingredients, as their cost is. Move a real product in among the others."
+        )
+    return table
 
 
 def _first_result(table: Table, labels: Sequence[int], names: list[str]) -> int:

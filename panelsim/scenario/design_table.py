@@ -44,7 +44,7 @@ class DesignTable(Table):
         if self.profile is not None:
             from panelsim.reading.profile import read_profile  # slow to import
 
-            design._profile = read_profile(self.profile).to_dict("list")
+            design._profile = read_profile(self.profile, rated=recipes.products).to_dict("list")
         if self.file is not None:
             return design._with_file(self.file, recipes, assessors, seed)
         if not assessors:

@@ -84,3 +84,80 @@ def test_model_turns_recipes_by_the_rated_names(command, tmp_path):
     sheet(RECIPES.T, "Aines").to_csv(recipes := tmp_path / "p.csv", index=False)
     said = command("model", ratings, "--products", recipes, "--predict", recipes, "--out", tmp_path / "o").out
     assert "turned so that each product is a row" in said and "in 'Sel' and 'Sucre'" in said
+
+
+@pytest.mark.parametrize("corner", ["Attribut", "Atributo", "Descripteur", "Ingrédient", "Ingrediente"])
+def test_the_corner_shows_the_direction_in_other_languages(corner):
+    assert same(panelsim.read_profile(sheet(PROFILE.T, corner)), PROFILE)
+    assert same(panelsim.read_products(sheet(RECIPES.T, corner)), RECIPES)
+
+
+def test_rows_with_levels_of_their_own_are_questioned_under_an_unknown_corner():
+    dough = pd.DataFrame(
+        PROFILE.to_numpy() * [100, 60, 8, 1], BREADS, ["Farine", "Eau", "Sucre", "Sel"]
+    ).round()
+    for table in (dough, PROFILE):
+        with pytest.raises(panelsim.InputError, match="Head column 1 Product if the rows are, or Attribute"):
+            panelsim.read_profile(sheet(table.T, "Aines"))
+        assert same(panelsim.read_profile(sheet(table.T, "Attribute")), table)
+        assert same(panelsim.read_profile(sheet(table, "Leipä")), table)
+
+
+def test_design_turns_a_profile_by_the_listed_products(command, tmp_path):
+    sheet(PROFILE.T, "Aines").to_csv(path := tmp_path / "p.csv", index=False)
+    sizes = ["--products", ",".join(BREADS), "--assessors", 6, "--kind", "balanced"]
+    done = command("design", "--profile", path, *sizes, "--out", tmp_path / "o")
+    assert done.status == 0 and "turned so that each product is a row" in done.out
+
+
+def test_a_profiles_statistics_are_no_attributes():
+    spreads = (PROFILE[::-1] / 7).round(2).set_axis(BREADS)
+    table = PROFILE.assign(Mean=PROFILE.mean(axis=1).round(1), n=12, **{"Sweet SD": spreads["Sweet"]})
+    for decorated in (table, PROFILE.join(spreads.add_suffix(" ET"))):
+        assert same(panelsim.read_profile(sheet(decorated)), PROFILE)
+
+
+@pytest.mark.parametrize("heading", ["Trial", "Std", "Essai", "Lfd. Nr."])
+def test_run_numbers_are_no_ingredient(heading):
+    for numbers in ([1, 2, 3, 4, 5, 6], [4, 1, 6, 2, 5, 3]):
+        assert same(panelsim.read_products(sheet(RECIPES.assign(**{heading: numbers}))), RECIPES)
+
+
+def test_names_beside_shuffled_run_numbers_or_a_list_of_ingredients_are_the_products():
+    table = sheet(RECIPES, "Leipä")
+    assert same(panelsim.read_products(table.assign(Koe=[4, 1, 6, 2, 5, 3])[["Koe", *table]]), RECIPES)
+    table.insert(1, "Ingredients", [f"{name} and water" for name in BREADS])
+    assert same(panelsim.read_products(table), RECIPES)
+
+
+def test_only_its_place_tells_a_run_number_from_a_dose():
+    doses = RECIPES.assign(Koe=[1.0, 2, 3, 4, 5, 6])
+    assert same(panelsim.read_products(sheet(doses)), doses)
+    assert same(panelsim.read_products(sheet(doses)[["Koe", "Product", *RECIPES]]), RECIPES)
+
+
+def test_a_total_of_three_recipes_and_a_row_of_costs_are_left_out():
+    assert same(panelsim.read_products(sheet(RECIPES[2:5].assign(Suma=RECIPES.sum(axis=1)))), RECIPES[2:5])
+    costed = pd.concat([RECIPES, pd.DataFrame({"Sel": 0.4, "Sucre": 1.1}, ["Cost per kg"])])
+    assert same(panelsim.read_products(sheet(costed)), RECIPES)
+    with pytest.raises(panelsim.InputError, match="unlike the other rows"):
+        panelsim.read_products(sheet(costed.rename({"Cost per kg": "Hinta (€)"})))
+
+
+def test_one_named_product_among_numbered_ones():
+    for codes in (["317", "582", "940", "226", "761"], ["10", "20", "30", "40", "50"]):
+        table = PROFILE.set_axis([*codes, "Eau"])
+        assert same(panelsim.read_profile(sheet(table, "Boisson"), rated=table.index), table)
+
+
+def test_a_turned_profile_may_group_its_attributes():
+    table = sheet(PROFILE.T, "Attribute")
+    table.insert(0, "Modality", ["Taste", "Taste", "Texture", "Look"])
+    assert same(panelsim.read_profile(table), PROFILE)
+    twice = table.assign(Modality=["Aroma", "", "Taste", ""], Attribute=["Sweet", "Sour"] * 2)
+    assert list(panelsim.read_profile(twice))[1:] == [
+        "Aroma Sweet",
+        "Aroma Sour",
+        "Taste Sweet",
+        "Taste Sour",
+    ]

@@ -85,6 +85,13 @@ def test_facts_and_results_at_an_end_are_no_assessors(layout, people):
         assert is_settled(LAYOUTS[layout](pd.concat([clean, more])), clean)
 
 
+def test_people_above_a_mean_stay_though_they_say_yes_or_no_to_all():
+    clean = panel(1, NAMES, (0, 1), BREADS[:3])
+    clean.iloc[-2:] = [[0] * 3, [1] * 3]
+    table = pd.concat([clean, clean[:-2].mean().round(1).to_frame("Men").T])
+    assert is_settled(LAYOUTS["wide"](table), clean)
+
+
 def test_a_row_outside_the_series_is_questioned_only_at_an_end():
     clean, mode = panel(), rows(Wynik=panel().mode().iloc[0])
     assert is_settled(LAYOUTS["wide"](pd.concat([clean, mode])), clean)

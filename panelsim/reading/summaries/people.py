@@ -23,7 +23,7 @@ from panelsim.reading.vocabulary import is_summary, spells
 
 NEAR_AN_END = 10
 BY_CHANCE = 1e-3  # that a person gives just the marks of a statistic
-A_NAME = 50  # times more luck is allowed under the statistic's own name, among numbered assessors
+A_SIGN = 50  # times more luck is allowed where a label, or a mean that leaves the line out, points to it
 
 
 def among_people(values: Values, names: Sequence[str], series: Series) -> dict[int, str]:
@@ -57,16 +57,17 @@ def among_people(values: Values, names: Sequence[str], series: Series) -> dict[i
             # A person may be next to a summary. Its rounding can hide that, but their gaps cannot.
             rivals = bases[[each for each in matched if set(sure) <= set(matched[each])]].any(axis=0)
             rivals |= (np.isnan(values) & np.isfinite(values[sure[0]])).any(axis=1)
+            allowed = np.where(rivals, BY_CHANCE, A_SIGN * BY_CHANCE)
             beside = [
                 line
                 for line in lines
                 if not numbered[line]
                 and _adjoins(line, sure, panel)
-                and (not rivals[line] or line in spelt or luck[line] < BY_CHANCE or _past(line, sure, panel))
+                and (luck[line] < allowed[line] or line in spelt or _past(line, sure, panel))
             ]
             found |= {line: f"the {lines[line]} of others" for line in (*sure, *beside)}
         for line in lines if base == 0 else ():
-            if odd[line] and luck[line] < BY_CHANCE * (A_NAME if line in spelt else 1):
+            if odd[line] and luck[line] < BY_CHANCE * (A_SIGN if line in spelt else 1):
                 found[line] = f"the {lines[line]} of others"
     foreign = suspect | np.isnan(values).all(axis=1)
     for line in range(max(len(values) - 2 * NEAR_AN_END, 1), len(values)):  # such as "Top two box"

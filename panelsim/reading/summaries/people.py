@@ -57,6 +57,7 @@ def among_people(values: Values, names: Sequence[str], series: Series) -> dict[i
             # A person may be next to a summary. Its rounding can hide that, but their gaps cannot.
             rivals = bases[[each for each in matched if set(sure) <= set(matched[each])]].any(axis=0)
             rivals |= (np.isnan(values) & np.isfinite(values[sure[0]])).any(axis=1)
+            rivals |= not (values[panel] > 1).any()  # a rounded share of yeses fits many sets of people
             allowed = np.where(rivals, BY_CHANCE, A_SIGN * BY_CHANCE)
             beside = [
                 line

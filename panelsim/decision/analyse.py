@@ -53,7 +53,7 @@ def analyse(
     elif (count := comparison.ratings.n_assessors) < FEWEST_ASSESSORS:
         left_out["launch"] = sentences.too_few_for_a_line(count, FEWEST_ASSESSORS)
     else:
-        launch = launch_from(comparison, segmentation.fitted.tastes, size, keep, seed)
+        launch = launch_from(comparison, segmentation.fitted.population, size, keep, seed)
     if recipes is not None:
         try:
             models = _models(ratings, recipes, segmentation, seed)

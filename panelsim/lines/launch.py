@@ -20,6 +20,8 @@ from panelsim.ratings.taste.tastes import Tastes
 from panelsim.report.result import Result, accounts_for_its_files
 from panelsim.runtime.errors import InputError, check_count
 from panelsim.runtime.limits import MAX_RATINGS, check_limit
+from panelsim.segmentation.population import Population
+from panelsim.segmentation.threshold.method import ThresholdMethod
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,13 +45,13 @@ def launch(ratings: pd.DataFrame, *, size: int | None = None, keep: Any = (), se
 
 def launch_from(
     comparison: Comparison,
-    tastes: Tastes | None,
+    population: Population | None,
     size: int | None,
     keep: Any = (),
     seed: int = 0,
     refits: int = REFITS,
 ) -> Launch:
-    """For a caller who has compared the products, and perhaps fitted their tastes, already."""
+    """For a caller who has compared the products, and perhaps segmented the panel, already."""
     coded = comparison.ratings
     if coded.n_assessors < FEWEST_ASSESSORS:
         raise InputError(
@@ -68,11 +70,9 @@ def launch_from(
             f"{len(names)} are to be kept" if size < len(names) else f"only {coded.n_products} were rated"
         )
         raise InputError(f"The size is {size} products, but {reason}. Choose another size.")
-    tastes = tastes or Tastes(in_standard_order(coded).ratings, seed)
-    markets, kept = (
-        Markets.given(tastes, comparison, refits),
-        tuple(tastes.ratings.products.get_indexer(names).tolist()),
-    )
+    population = population or ThresholdMethod(in_standard_order(coded).ratings, None, seed).population
+    tastes, markets = population.tastes, Markets.given(population, comparison, refits)
+    kept = tuple(tastes.ratings.products.get_indexer(names).tolist())
     return Launch(
         tastes, markets, [lines[:RIVALS] for lines in best_lines(markets.blended(), size, kept)], kept
     )

@@ -10,7 +10,7 @@ from panelsim.comparison.compare import Comparison
 from panelsim.ratings.effects import adjusted_matrix
 from panelsim.ratings.taste.counts import tells_noise_from_taste
 from panelsim.ratings.taste.fitting import Scores, TasteSteps
-from panelsim.ratings.taste.tastes import Tastes
+from panelsim.segmentation.population import Population
 
 Array = NDArray[np.float64]
 Line = tuple[int, ...]
@@ -33,8 +33,9 @@ class Markets:
     tastes: Array  # refits by products by people, averaging 0 over people
 
     @classmethod
-    def given(cls, tastes: Tastes, comparison: Comparison, refits: int = REFITS) -> Markets:
-        """Products are in the order of `tastes.ratings`. `refits` must divide the number of draws."""
+    def given(cls, population: Population, comparison: Comparison, refits: int = REFITS) -> Markets:
+        """Products are in the order of the population's ratings. `refits` must divide the number of draws."""
+        tastes = population.tastes
         rng = np.random.default_rng([tastes.seed, 6])
         completed = adjusted_matrix(tastes.ratings)
         if (untasted := np.isnan(completed)).any():
@@ -43,7 +44,7 @@ class Markets:
         reweighted = weights @ completed[tastes.sampled] / weights.sum(axis=1, keepdims=True)
         order = comparison.ratings.products.get_indexer(tastes.ratings.products)
         errors = comparison.errors.variance[np.ix_(order, order)] * (1 - np.eye(len(order)))
-        return cls(_means(completed.mean(axis=0), errors, reweighted, rng), _tastes(tastes, weights, rng))
+        return cls(_means(completed.mean(axis=0), errors, reweighted, rng), _tastes(population, weights, rng))
 
     def liking(self, line: Line) -> Array:
         """Products by draws by people."""
@@ -86,8 +87,9 @@ def _means(estimates: Array, differences: Array, reweighted: Array, rng: np.rand
     return estimates.mean() + (kept * seen + np.sqrt(kept) * errors) @ axes.T
 
 
-def _tastes(tastes: Tastes, weights: Array, rng: np.random.Generator) -> Array:
+def _tastes(population: Population, weights: Array, rng: np.random.Generator) -> Array:
     """The plausible models, fitted again with each row of `weights`, each as often as it is plausible."""
+    tastes = population.within
     chances, models = zip(*tastes.plausible(), strict=True)
     shares = np.split(weights, np.round(len(weights) * np.cumsum(chances)[:-1]).astype(int))
     markets = []
@@ -99,7 +101,7 @@ def _tastes(tastes: Tastes, weights: Array, rng: np.random.Generator) -> Array:
             steps = TasteSteps(
                 Scores(scores.matrix, scores.careless, scores.weights * own, scores.coarse), CLASS_PRIOR
             )
-            market = tastes.market(steps.fit([model], 4), PEOPLE, rng)
+            market = tastes.market(steps.fit([model], 4), PEOPLE, rng) + population.between(PEOPLE, rng, own)
             markets.append((market - market.mean(axis=0)).T)
     sd = MISFIT if tells_noise_from_taste(tastes.search.widest_single) else UNSURE_MISFIT
     misfit = sd * ndtri((rng.permutation(len(markets)) + 0.5) / len(markets))

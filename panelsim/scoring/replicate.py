@@ -77,10 +77,13 @@ class Replicate:
         from panelsim.lines.launch import launch_from
         from panelsim.lines.markets import ROUGH_REFITS
 
-        tastes = getattr(getattr(vars(self).get("segmentation"), "fitted", None), "tastes", None)
+        population = found.fitted.population if (found := vars(self).get("segmentation")) else None
         rough: dict[str, Any] = {"refits": ROUGH_REFITS} if self.in_a_plan else {}
         return launch_from(
-            self.comparison, tastes, min(self.scenario.plan.launched, self.scenario.products.count), **rough
+            self.comparison,
+            population,
+            min(self.scenario.plan.launched, self.scenario.products.count),
+            **rough,
         )
 
     @cached_property

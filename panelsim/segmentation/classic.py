@@ -12,8 +12,8 @@ from sklearn.metrics import silhouette_score
 
 from panelsim.runtime.errors import InputError
 from panelsim.runtime.limits import MAX_WARD_ASSESSORS, check_limit
+from panelsim.segmentation.means import segment_means
 from panelsim.segmentation.method import Method
-from panelsim.segmentation.profiles import segment_means
 
 Array = NDArray[np.float64]
 

@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from panelsim.segmentation.means import Array
 from panelsim.segmentation.method import Method
-from panelsim.segmentation.profiles import Array
 
 MARKET_CELLS = 50_000
 
 
 def disagreement(fitted: Method, adjusted: Array) -> pd.DataFrame:
     """A row a product, the most divisive first. SDs are in points, beside each person's own mean."""
-    tastes, products = fitted.tastes, adjusted.shape[1]
+    products = adjusted.shape[1]
     left = adjusted - np.nanmean(adjusted, axis=0)
     left -= np.nanmean(left, axis=1, keepdims=True)
     # Centring on a few ratings hides more of each than centring on all products would.
@@ -21,7 +21,8 @@ def disagreement(fitted: Method, adjusted: Array) -> pd.DataFrame:
     taste = np.zeros(products)
     if fitted.verdict != "alike":
         rng = np.random.default_rng([fitted.seed, 4])
-        market = tastes.market(tastes.settled[1], max(MARKET_CELLS // products, 500), rng)
+        within, size = fitted.population.within, max(MARKET_CELLS // products, 500)
+        market = within.market(within.settled[1], size, rng) + fitted.population.between(size, rng)
         taste = (market - market.mean(axis=1, keepdims=True)).std(axis=0)
     low_share = pd.Series({split.product: split.low_share for split in fitted.splits}, dtype=float)
     table = pd.DataFrame(

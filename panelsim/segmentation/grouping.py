@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from panelsim.ratings.ordering import Ordered
+from panelsim.segmentation.means import Array, segment_means
 from panelsim.segmentation.method import Partition
-from panelsim.segmentation.profiles import Array, Resampled, resample, segment_means
+from panelsim.segmentation.resampling import Resampled, resample
 
 INTERVAL = 2.0  # standard errors in a 95% interval, when they come from about 60 resamples
 STABLE = 0.75  # the usual Jaccard overlap for calling a cluster stable

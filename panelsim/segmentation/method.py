@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from panelsim.ratings.coded import CodedRatings
 from panelsim.ratings.taste.tastes import Tastes
+from panelsim.segmentation.population import Population
 from panelsim.segmentation.splits import Split, find_splits
 
 
@@ -43,6 +44,10 @@ class Method(Partition):
     @cached_property
     def tastes(self) -> Tastes:
         return Tastes(self.ratings, self.seed, self.asked or 1)
+
+    @cached_property
+    def population(self) -> Population:
+        return Population(self.tastes, self.tastes)
 
     @cached_property
     def splits(self) -> list[Split]:

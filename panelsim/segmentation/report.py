@@ -17,8 +17,8 @@ _CUTS = (
 _RULE = (
     " The score is the gain in penalised log-likelihood over smooth taste. A mixture gains from any bend or "
     "skew in taste, so the simplest good one is then tested: the gaps between its classes must be real, and "
-    "it must fit clearly better than one crowd along a bent path. Classes that lie far apart need only a "
-    "deep valley between them, which is found by counting people."
+    "it must fit clearly better than one crowd along a bent path. The score can miss segments that the "
+    "marks themselves show: a deep valley between two crowds, or a product whose marks fall in two heaps."
 )
 
 

@@ -14,8 +14,8 @@ from panelsim.segmentation import sentences
 from panelsim.segmentation.disagreement import disagreement
 from panelsim.segmentation.grouping import Grouping
 from panelsim.segmentation.maps.internal import PreferenceMap
+from panelsim.segmentation.means import Array, segment_means
 from panelsim.segmentation.method import Method
-from panelsim.segmentation.profiles import Array, segment_means
 from panelsim.segmentation.who import sentences as on_who
 from panelsim.segmentation.who.traits import Who
 from panelsim.segmentation.why import sentences as on_why

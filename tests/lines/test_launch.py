@@ -123,7 +123,7 @@ def test_the_command_keeps_what_is_on_sale(opposite, command, refused, tmp_path)
 
 
 def test_two_products_without_replicates_cannot_rule_out_a_second():
-    ratings = shaped_study(shapes.LOATHERS, 1, products=2).ratings
+    ratings = shaped_study(shapes.FLAT, 1, products=2).ratings
     for said in (str(panelsim.launch(ratings)), str(panelsim.analyse(ratings))):
         assert "cannot rule out a longer line" in said and "is enough" not in said
         assert said.count("so few products") == 1 and "private liking" not in said

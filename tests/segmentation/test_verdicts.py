@@ -236,6 +236,21 @@ def test_the_share_of_taste_and_the_divisive_products_are_the_true_ones(each):
     assert f"most divided about 'P{true_sd.argmax() + 1}'" in str(found)
 
 
+@pytest.mark.parametrize("name", ["two unrelated dislikes", "four in a row, steady raters"])
+def test_segments_that_the_ballot_shows_count_as_taste_and_in_the_gain(name):
+    study = shaped_study(seed=1, assessors=600, **shapes.SEGMENTED[name])
+    found, market = (
+        panelsim.analyse(study.ratings),
+        pd.DataFrame(study.market).rename(columns=lambda j: f"P{j + 1}"),
+    )
+    true_sd = market.sub(market.mean(axis=1), axis=0).std()
+    table = found.segmentation.disagreement.set_index("product").loc[true_sd.index]
+    assert table["taste_sd"].to_numpy() == pytest.approx(true_sd, abs=0.3)
+    gain = market[found.launch.line(2)].max(axis=1).mean() - market[found.launch.line(1)[0]].mean()
+    assert found.launch.gains["gain"][1] == pytest.approx(gain, abs=0.15)
+    assert panelsim.launch(study.ratings).gains.equals(found.launch.gains)
+
+
 def test_a_product_that_splits_people_is_named():
     found = panelsim.segment(shaped_study(shapes.LOATHERS, 0).ratings, resamples=20)
     assert found.summary()["split_products"] == ["P1"]

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from panelsim.ratings.drivers import RISK, shuffled_p_values, standardised
-from panelsim.segmentation.profiles import Array
+from panelsim.segmentation.means import Array
 
 SHAPES = {"vector": 3, "circular": 4, "quadratic": 6}  # and how many terms each has
 PRODUCTS_A_TERM = 2

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from panelsim.segmentation.profiles import Array
+from panelsim.segmentation.means import Array
 
 
 @dataclass(frozen=True, eq=False)

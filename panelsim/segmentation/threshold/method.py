@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from panelsim.ratings.taste.counts import chance_gain, merit
 from panelsim.ratings.taste.kernels import Array
 from panelsim.segmentation.method import Method, Partition
+from panelsim.segmentation.population import Population
 from panelsim.segmentation.threshold.groups import MixturePartition, cut_into_groups
 from panelsim.segmentation.threshold.heaps import HeapPartition
 from panelsim.segmentation.threshold.verdict import weigh
@@ -31,8 +32,9 @@ class ThresholdMethod(Method):
         self.membership = np.ones((self.ratings.n_assessors, 1))
         if (self.asked or self.preferred) > 1:
             self.membership = self.groups.membership
-        search, tested = self.tastes.search, self.finding.model.n_classes
-        search.add_classes(max(tested, self.preferred), 0)  # the ballot can show more than the search tried
+        search = self.tastes.search
+        tested = self.preferred if self.finding.on_the_ballot else self.finding.model.n_classes
+        search.add_classes(tested, 0)  # the ballot can show more than the search tried
         fits = [search.best(count) for count in sorted({count for count, _ in search.fits})]
         self.evidence = pd.DataFrame(
             {
@@ -61,6 +63,12 @@ class ThresholdMethod(Method):
         if merit(model) - merit(tastes.search.best(1)) > chance_gain(model):
             return MixturePartition(tastes, model, np.arange(count), cuts=False)
         return cut_into_groups(tastes, count)
+
+    @cached_property
+    def population(self) -> Population:
+        if self.finding.on_the_ballot and self.asked in (None, self.preferred):
+            return Population.around(self.tastes, self.membership)
+        return Population(self.tastes, self.tastes)
 
     def refit(self, rows: NDArray[np.intp], rng: np.random.Generator) -> Array:
         return self.groups.refit(rows, rng)

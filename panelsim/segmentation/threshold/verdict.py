@@ -22,6 +22,7 @@ from panelsim.segmentation.threshold.path import lead_over_path
 GAP_ALPHA, RIVAL_ALPHA = 0.15, 0.01
 MANY_CLASSES, LONG_PIECES = 5, 5.0
 FLATNESS = 0.03  # an assessor: the most that a flat spread of yes and no makes a mixture gain
+VALLEYS, HEAPS = "valleys on the ballot", "split by single products"
 USUAL_CUT = 3.0  # about how far apart a mixture puts the pieces of a spread; 1 more if it had no noise
 
 
@@ -37,6 +38,11 @@ class Finding:
     @property
     def n_segments(self) -> int:
         return int(self.segment_of_class.max()) + 1
+
+    @property
+    def on_the_ballot(self) -> bool:
+        """Whether the marks themselves showed the segments, and not the model of taste."""
+        return self.reason in (VALLEYS, HEAPS)
 
     @property
     def separate(self) -> bool:
@@ -55,7 +61,7 @@ def weigh(tastes: Tastes, splits: list[Split]) -> Finding:
 def _of_whole_tastes(tastes: Tastes) -> Finding:
     if not (islands := find_islands(tastes)):
         return _against_rivals(tastes)
-    counted = Finding(islands.model, [], islands.p_value, islands.island_of_class, "valleys on the ballot")
+    counted = Finding(islands.model, [], islands.p_value, islands.island_of_class, VALLEYS)
     deep, all_apart = islands.p_value < RIVAL_ALPHA, counted.n_segments == counted.model.n_classes
     if deep and all_apart:
         return counted
@@ -173,7 +179,7 @@ def _stands_alone(product: int, smooth: Model) -> bool:
 
 def _around(splits: list[Split], tastes: Tastes, tested: Finding) -> Finding:
     """The products show gaps. Where the mixture found more segments than their heaps, those are better."""
-    tested, heaps = replace(tested, reason="split by single products"), np.arange(2 ** len(splits))
+    tested, heaps = replace(tested, reason=HEAPS, p_value=math.nan), np.arange(2 ** len(splits))
     if tested.gaps and (segments := _joined(tastes, tested.model, tested.gaps)).max() > heaps.max():
         return replace(tested, segment_of_class=segments)
     return replace(tested, segment_of_class=heaps, splits=splits)

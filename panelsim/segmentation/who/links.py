@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy.special import chdtrc, ndtr, ndtri
 
 from panelsim.ratings.table import Scale
-from panelsim.segmentation.profiles import Array
+from panelsim.segmentation.means import Array
 from panelsim.segmentation.who.levels import MOST_CODES, Levels
 
 # How a trait's risk of a false link is shared among its three tests. Pattern has the most directions.

@@ -12,7 +12,7 @@ from panelsim.files.words import listed
 from panelsim.ratings.coded import CodedRatings
 from panelsim.reading.people import match_people, read_people, traits_of
 from panelsim.runtime.errors import InputError
-from panelsim.segmentation.profiles import Array, segment_means
+from panelsim.segmentation.means import Array, segment_means
 from panelsim.segmentation.who.levels import FEWEST_IN_A_LEVEL, Levels, levels_of
 from panelsim.segmentation.who.links import Habits, Link
 

@@ -23,7 +23,7 @@ from panelsim.reading.profile import read_profile
 from panelsim.runtime.errors import InputError
 from panelsim.segmentation.maps.external import ExternalMap
 from panelsim.segmentation.maps.internal import PreferenceMap
-from panelsim.segmentation.profiles import Array
+from panelsim.segmentation.means import Array
 
 TASTE_AXES = 6  # later ones hold little but noise
 

@@ -150,3 +150,15 @@ def test_a_person_called_min_is_no_quartile():
 def test_an_ingredient_beside_products_in_rows_is_no_assessor(heading, people):
     clean = panel(people=people)
     assert is_settled(clean.T.assign(**{heading: [2, 4, 6, 8, 3]}).rename_axis("Product"), clean)
+
+
+def test_a_product_with_one_or_two_marks_is_no_summary_of_a_few_others():
+    rng = np.random.default_rng(0)
+    adored = rng.integers(1, 10, (60, 12))
+    adored[:, 5] = 9
+    opposed = rng.integers(2, size=(60, 8))
+    opposed[:, 1], opposed[:, 4] = 1, 1 - opposed[:, 2]
+    for marks in (adored, opposed):
+        wide = pd.DataFrame(marks).add_prefix("P").rename_axis("assessor").reset_index()
+        long = wide.melt("assessor", var_name="product", value_name="rating")
+        assert len(panelsim.read_ratings(long)) == len(panelsim.read_ratings(wide)) == marks.size

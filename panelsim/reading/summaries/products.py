@@ -69,7 +69,9 @@ def among_products(values: Values, names: Sequence[str]) -> dict[int, str]:
         natural = is_natural(base, explained)
         if what in _SPREADS and not (values[line] % 1 > 0).any() and np.nanmax(values[line]) <= 1:
             return False  # rounded to 0 or 1, it fits nearly any marks
-        if not (natural or unlike[line] or named[line] or what in _EXACT or (values[line] % 1 > 0).any()):
+        # A product that gets one mark, or two, fits some few of the others too easily.
+        exact = what in _EXACT and len(np.unique(values[line])) > 2 + np.isnan(values[line]).any()
+        if not (natural or unlike[line] or named[line] or exact or (values[line] % 1 > 0).any()):
             return False
         rare = chance(values[line], values[base], pool, what) * (10 if natural else tries) < BY_CHANCE
         return rare and (named[line] or has_its_own_pattern(values, line, base))

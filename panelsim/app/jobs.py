@@ -3,8 +3,8 @@
 import asyncio
 import sys
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from contextvars import Context
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,15 +21,6 @@ State = Literal["running", "done", "failed", "cancelled"]
 def shared[Held](value: Held) -> reactive.Value[Held]:
     """A reactive value that outlives the tab in which it was made."""
     return Context().run(lambda: reactive.Value(value, name="shared"))
-
-
-@asynccontextmanager
-async def changing() -> AsyncIterator[None]:
-    """For setting shared values from outside a tab. Every tab then redraws what depends on them."""
-    async with reactive.lock():
-        with reactive.isolate():
-            yield
-        await reactive.flush()
 
 
 @dataclass(frozen=True)
@@ -82,9 +73,8 @@ class Job:
             finally:
                 self._worker = None
                 self._workers.give_back(worker)
-        async with changing():
-            self.outcome = value
-            self.state.set("done" if kind == "done" else "failed")
+        self.outcome = value
+        self.state.set("done" if kind == "done" else "failed")
 
     async def _follow(self, worker: Worker) -> News:
         def begin() -> None:
@@ -101,8 +91,7 @@ class Job:
             if kind == "fault":
                 print(value, file=sys.stderr)
                 continue
-            async with changing():
-                self.told[kind].set(value)
+            self.told[kind].set(value)
 
 
 class Jobs:

@@ -6,6 +6,7 @@ import uuid
 import zipfile
 from pathlib import Path
 
+from shiny import reactive
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
@@ -14,7 +15,7 @@ from starlette.routing import Route
 from panelsim.app.desk import Desk
 from panelsim.app.folder import safe_name
 from panelsim.app.guard import REPORT_POLICY
-from panelsim.app.jobs import Job, changing
+from panelsim.app.jobs import Job
 from panelsim.app.work.commands import OUT, Finished
 from panelsim.files.text import check_size
 from panelsim.runtime.errors import InputError
@@ -31,12 +32,11 @@ def routes(desk: Desk) -> list[Route]:
             check_size(safe_name(given), size)
             if request.method == "PUT":
                 await _receive(request, path, size)
-                async with changing():
+                with reactive.isolate():
                     desk.give(slot_name, given, path)
         except (InputError, OSError) as error:
             path.unlink(missing_ok=True)
-            async with changing():
-                slot.refusal.set(str(error))
+            slot.refusal.set(str(error))
             return Response(str(error), 400)
         return Response()
 

@@ -132,3 +132,9 @@ def test_two_products_without_replicates_cannot_rule_out_a_second():
 def test_a_full_line_of_few_products_is_cautioned_once():
     found = panelsim.launch(shaped_study(shapes.LOATHERS, 1, products=2).ratings, keep=["P1", "P2"])
     assert str(found).count("so few products") == 1 and "may well be larger" in str(found)
+
+
+def test_ratings_that_are_all_the_same_are_refused():
+    ratings = shaped_study(shapes.ALIKE, 0, 30, 3).ratings.assign(rating=5)
+    with pytest.raises(panelsim.InputError, match="one score to every product"):
+        panelsim.launch(ratings)

@@ -10,9 +10,11 @@ from scipy.special import logsumexp, ndtr, ndtri
 
 from panelsim.ratings.coded import CodedRatings
 from panelsim.ratings.effects import serving_effects
+from panelsim.ratings.taste.counts import FEWEST_IN_A_CLASS
 from panelsim.ratings.taste.fitting import Scores, posterior
 from panelsim.ratings.taste.kernels import Array
 from panelsim.ratings.taste.model import Model
+from panelsim.runtime.errors import InputError
 
 MOST_CATEGORIES = 32  # a line scale is cut into this many
 FLAT_RUN = 5  # this many equal ratings, and no others, say nothing about taste
@@ -32,8 +34,12 @@ class Ballot:
         self._marks = np.bincount(self._category, ratings.rating) / counts
         self.replicates = ratings.cell_totals()
         matrix = ratings.matrix()
-        self.unvaried = np.nanmax(matrix, axis=1) == np.nanmin(matrix, axis=1)
-        self.flat = self.unvaried & (np.count_nonzero(self.replicates, axis=1) >= FLAT_RUN)
+        unvaried = np.nanmax(matrix, axis=1) == np.nanmin(matrix, axis=1)
+        if (~unvaried).sum() < FEWEST_IN_A_CLASS:
+            raise InputError(
+                "Almost everyone gave one score to every product, so no tastes can be told apart."
+            )
+        self.flat = unvaried & (np.count_nonzero(self.replicates, axis=1) >= FLAT_RUN)
         self.coarse = len(counts) <= 3
         if self.coarse:  # where a run of equal answers is an ordinary thing
             self.flat[:] = False

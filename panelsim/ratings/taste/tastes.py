@@ -19,7 +19,6 @@ from panelsim.ratings.taste.counts import (
 from panelsim.ratings.taste.fitting import Scores, TasteSteps, posterior
 from panelsim.ratings.taste.kernels import Array
 from panelsim.ratings.taste.model import EVEN_HALVES, TWO_PEAKS, Model
-from panelsim.runtime.errors import InputError
 
 MOST_CLASSES = 8  # searched for; more can be asked for by number
 THRIFT = 0.5  # of a chance gain, charged for each class and factor, lest noise be counted as taste
@@ -43,10 +42,6 @@ class Tastes:
 
     def __init__(self, ratings: CodedRatings, seed: int, least_classes: int = 1) -> None:
         self.ratings, self.seed, self.ballot = ratings, seed, Ballot(ratings)
-        if (~self.ballot.unvaried).sum() < FEWEST_IN_A_CLASS:
-            raise InputError(
-                "Almost everyone gave one score to every product, so no tastes can be told apart."
-            )
         rng = np.random.default_rng(seed)
         self.sampled = _enough_of(self.ballot.plain_scores, rng)
         self.sample = self.ballot.subset(self.sampled)

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from panelsim.comparison.compare import Comparison
 from panelsim.ratings.effects import adjusted_matrix
 from panelsim.ratings.taste.counts import tells_noise_from_taste
-from panelsim.ratings.taste.fitting import Scores, TasteSteps
+from panelsim.ratings.taste.fitting import TasteSteps
 from panelsim.segmentation.population import Population
 
 Array = NDArray[np.float64]
@@ -98,9 +98,7 @@ def _tastes(population: Population, weights: Array, rng: np.random.Generator) ->
         for number, own in enumerate(share):
             if number % 4 == 3:  # where a rating lies within its category is in doubt too
                 scores, model = tastes.redrawn(model, scores, rng, 1)
-            steps = TasteSteps(
-                Scores(scores.matrix, scores.careless, scores.weights * own, scores.coarse), CLASS_PRIOR
-            )
+            steps = TasteSteps(scores.reweighted(own), CLASS_PRIOR)
             market = tastes.market(steps.fit([model], 4), PEOPLE, rng) + population.between(PEOPLE, rng, own)
             markets.append((market - market.mean(axis=0)).T)
     sd = MISFIT if tells_noise_from_taste(tastes.search.widest_single) else UNSURE_MISFIT

@@ -46,3 +46,8 @@ def ambiguous(table: Table, texts: pa.Array) -> NDArray[np.bool_]:
     commas, points = (matches(sure, rf"-?[\d.,]*\d[{mark}]\d+(?:{UNIT})?").any() for mark in ",.")
     decimal_comma = commas or (table.decimal_comma and not points)
     return doubtful & (matches(texts, ".*,.*") != decimal_comma)
+
+
+def names_a_quantity(name: str) -> bool:
+    """As `Salt (g)` does. With a number, as in `2 g salt`, it names a product by its dose."""
+    return states_unit(name) and not any(map(str.isdigit, name))

@@ -144,9 +144,11 @@ def _holds_labels(table: Table, column: int) -> bool:
     """Mostly text, or 1, 2, 3 and so on, or three-digit codes. A control among them may have a name."""
     texts = table.texts.take(table.cells[column])
     values = plain_numbers(texts)
+    if np.isnan(values).mean() > 0.5:
+        return True
     numbers = values[~matches(texts, r"\pL.*") | is_missing(texts)]
-    if np.isnan(values).mean() > 0.5 or len(numbers) < 3:
-        return bool(np.isnan(values).mean() > 0.5)
+    if len(numbers) < 3:
+        return False
     codes = np.isin(numbers, np.arange(100, 1000)).all() and (numbers % 5 != 0).mean() > 0.5
     return bool(codes or np.array_equal(numbers, np.arange(len(numbers)) + 1))
 

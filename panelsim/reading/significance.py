@@ -7,7 +7,7 @@ import numpy as np
 
 from panelsim.files.numbers import plain_numbers
 from panelsim.files.words import listed
-from panelsim.reading.amounts import states_unit
+from panelsim.reading.amounts import names_a_quantity
 from panelsim.reading.headings import COST
 from panelsim.reading.names import loosely
 from panelsim.reading.series import Series
@@ -37,7 +37,7 @@ def without_costs(table: Table, labels: Sequence[int], rated: Collection[object]
     names = table.texts.take(table.cells[labels[0]]).to_pylist()
     known = {loosely(str(name)) for name in rated}
     apart = ~Series(names).inside & np.array([loosely(name) not in known for name in names])
-    measured = np.array([states_unit(name) and not any(map(str.isdigit, name)) for name in names])
+    measured = np.array([names_a_quantity(name) for name in names])
     priced = np.array([words(name)[:1] in [(word,) for word in COST] for name in names])
     costs = at_the_ends(apart & priced & (measured | [len(words(name)) == 1 for name in names]))
     if not costs.all():

@@ -13,7 +13,7 @@ from scipy.special import chdtrc
 from panelsim.files.numbers import plain_numbers
 from panelsim.files.words import listed
 from panelsim.reading import headings
-from panelsim.reading.amounts import states_unit
+from panelsim.reading.amounts import names_a_quantity, states_unit
 from panelsim.reading.names import loosely
 from panelsim.reading.series import Series
 from panelsim.reading.summaries.lines import Values
@@ -69,7 +69,7 @@ def _has_products_across(
         return True
     if min(len(down), len(across)) < 2 or any(map(states_unit, across)):
         return False
-    if 2 * sum(states_unit(name) and not any(map(str.isdigit, name)) for name in down) > len(down):
+    if 2 * sum(names_a_quantity(name) for name in down) > len(down):
         return True
     amounts = plain_numbers(table.texts)[table.cells[leading:]]
     factorial = not np.ptp(np.sort(amounts), axis=0).any()  # whose columns have one sum too

@@ -47,6 +47,9 @@ class Scores:
         distinct, times = np.unique(rows, return_counts=True)
         return Scores(self.matrix[distinct], self.careless, self.weights[distinct] * times, self.coarse)
 
+    def reweighted(self, by: Array) -> Scores:
+        return Scores(self.matrix, self.careless, self.weights * by, self.coarse)
+
 
 def sweep(cells: Array, effects: Array, noise: Array, n_factors: int) -> tuple[Array, Array]:
     """The cross-products of `effects` and each assessor's scores, with the level and factors swept out."""

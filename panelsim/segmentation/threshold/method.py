@@ -68,7 +68,7 @@ class ThresholdMethod(Method):
     def population(self) -> Population:
         if self.finding.on_the_ballot and self.asked in (None, self.preferred):
             return Population.around(self.tastes, self.membership)
-        return Population(self.tastes, self.tastes)
+        return super().population
 
     def refit(self, rows: NDArray[np.intp], rng: np.random.Generator) -> Array:
         return self.groups.refit(rows, rng)
